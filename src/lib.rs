@@ -1,0 +1,1 @@
+//! Face recognition by principal angles between illumination subspaces.
