@@ -1,1 +1,3 @@
 //! Face recognition by principal angles between illumination subspaces.
+
+pub mod face;

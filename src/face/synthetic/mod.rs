@@ -1,0 +1,90 @@
+//! Synthetic people for the demo, the tests and the benchmarks: Lambertian heads, each with its own
+//! shape and texture drawn from a seed, rendered with cast shadows under any light.
+
+mod anatomy;
+mod camera;
+mod eyes;
+mod field;
+mod hair;
+mod light;
+mod mouth;
+mod nose;
+mod skin;
+mod surface;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+use image::GrayImage;
+
+use anatomy::Anatomy;
+pub use camera::Shot;
+use field::Dice;
+pub use light::Light;
+use surface::{Grid, Surface};
+
+/// The aligned face frame, with the eyes at (0.20, 0.24) and (0.80, 0.24).
+const FRAME: Grid = Grid { width: 168, height: 192, origin: [0.5 * 168.0, 0.24 * 192.0], scale: 0.6 * 168.0 };
+/// The head and shoulders, with the backdrop above and to either side.
+const BUST: Grid = Grid { width: 700, height: 680, origin: [350.0, 220.0], scale: 100.0 };
+const BACKDROP_RADIANCE: f32 = 0.36;
+/// Real frames are never aligned exactly: the most that a person's are off, in pixels.
+const MISALIGNMENT: f32 = 2.0;
+/// Nobody holds quite still: the deviation between aligned frames, in pixels and in degrees.
+const SWAY: f32 = 0.8;
+
+/// One synthetic person. The same seed always gives the same person.
+pub struct Head {
+    seed: u64,
+    anatomy: Anatomy,
+    frame: Surface,
+    /// Fifteen times the frame's size, so it waits for the first photograph.
+    bust: OnceLock<Surface>,
+}
+
+/// An uncropped picture of a head.
+pub struct Photograph {
+    pub image: GrayImage,
+    /// The centres of the eyes, the one on the image's left first, in the coordinates of [`Shot`].
+    pub eyes: [[f32; 2]; 2],
+}
+
+impl Head {
+    pub fn new(seed: u64) -> Self {
+        let mut dice = Dice::new(seed);
+        let anatomy = Anatomy::new(&mut dice);
+        let origin = FRAME.origin.map(|exact| exact + dice.between(-MISALIGNMENT, MISALIGNMENT));
+        let frame = Surface::new(&anatomy, Grid { origin, ..FRAME });
+        Self { seed, anatomy, frame, bust: OnceLock::new() }
+    }
+
+    /// The aligned 168×192 face frame under `light`, with a living sitter's slight sway.
+    pub fn render(&self, light: &Light) -> GrayImage {
+        let radiance = self.frame.shade(light, BACKDROP_RADIANCE);
+        let mut dice = self.dice_for(light);
+        let shot = Shot {
+            width: FRAME.width as u32,
+            height: FRAME.height as u32,
+            centre: FRAME.origin.map(|centre| dice.around(centre, SWAY)),
+            eye_distance: FRAME.scale,
+            tilt_degrees: dice.around(0.0, SWAY),
+        };
+        shot.capture(&radiance, FRAME, dice.noise())
+    }
+
+    /// The head, neck and shoulders under `light`, against a plain wall.
+    pub fn photograph(&self, light: &Light, shot: &Shot) -> Photograph {
+        let bust = self.bust.get_or_init(|| Surface::new(&self.anatomy, BUST));
+        let radiance = bust.shade(light, BACKDROP_RADIANCE);
+        Photograph { image: shot.capture(&radiance, BUST, self.dice_for(light).noise()), eyes: shot.eyes() }
+    }
+
+    /// Differs with the person and the light, so that no two pictures share their noise.
+    fn dice_for(&self, light: &Light) -> Dice {
+        let seed = [light.azimuth, light.elevation, light.ambient]
+            .iter()
+            .fold(self.seed, |seed, value| seed.rotate_left(21) ^ u64::from(value.to_bits()));
+        Dice::new(seed)
+    }
+}
