@@ -1,0 +1,132 @@
+//! Feature patches: which pixels of a layer make one column.
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::{FeatureMap, Layer};
+
+/// A named region of the frame.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Patch {
+    /// Lower-case letters, digits and hyphens.
+    pub name: String,
+    /// `[x, y, width, height]` in frame pixels. The patch is their union, so any mask can be written.
+    #[schema(value_type = Vec<Vec<usize>>)]
+    pub rectangles: Vec<[usize; 4]>,
+    /// Patch collapsing: squares of this many pixels a side are replaced by their means.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub collapse: Option<usize>,
+    /// Keeps a seeded random choice of the pixels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample: Option<Sample>,
+}
+
+/// A random choice of pixels, the same for every image.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    /// How many to keep.
+    pub pixels: usize,
+    /// Which ones.
+    #[serde(default)]
+    pub seed: u64,
+}
+
+impl Patch {
+    /// A plain rectangle: `[x, y, width, height]`.
+    pub fn rectangle(name: &str, rectangle: [usize; 4]) -> Self {
+        Self { name: name.into(), rectangles: vec![rectangle], collapse: None, sample: None }
+    }
+}
+
+/// A patch laid on one layer.
+///
+/// Its *window* is the patch's bounding box with a margin for the shift search, channels interleaved.
+/// A column is a few runs of a window, so a shifted column is the same runs from another offset.
+#[derive(Debug, Clone)]
+pub(crate) struct Crop {
+    /// The layer pixel at the window's top-left corner.
+    corner: [isize; 2],
+    size: [usize; 2],
+    channels: usize,
+    block: usize,
+    /// The start and length of each run, when shifted furthest up and left.
+    runs: Vec<(usize, usize)>,
+}
+
+impl Crop {
+    /// `None` if the patch holds no pixel of the layer.
+    pub fn new(patch: &Patch, frame: [usize; 2], layer: &Layer) -> Option<Self> {
+        let block = patch.collapse.unwrap_or(1);
+        let mut cells = cells(patch, frame, layer.size, block);
+        if let Some(Sample { pixels, seed }) = patch.sample {
+            cells.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+            cells.truncate(pixels);
+            cells.sort_by_key(|&[x, y]| (y, x));
+        }
+        let [first, last] = bounds(&cells)?;
+        let size = [0, 1].map(|axis| last[axis] - first[axis] + 1 + 2 * layer.shift);
+        let channels = layer.channels();
+        let mut runs: Vec<(usize, usize)> = Vec::new();
+        for [x, y] in cells {
+            let at = ((y - first[1]) * size[0] + x - first[0]) * channels;
+            match runs.last_mut() {
+                Some((start, length)) if *start + *length == at => *length += channels,
+                _ => runs.push((at, channels)),
+            }
+        }
+        Some(Self { corner: first.map(|at| at as isize - layer.shift as isize), size, channels, block, runs })
+    }
+
+    /// The length of a column.
+    pub fn len(&self) -> usize {
+        self.runs.iter().map(|(_, length)| length).sum()
+    }
+
+    pub fn window(&self, map: &FeatureMap) -> Vec<f32> {
+        let mut window = vec![0.0; self.size[0] * self.size[1] * self.channels];
+        let share = 1.0 / (self.block * self.block) as f32;
+        let within = |axis: usize, at: usize, side: usize| at.saturating_add_signed(self.corner[axis]).min(side - 1);
+        for (channel, plane) in map.channels.iter().enumerate() {
+            for (y, out) in window.chunks_exact_mut(self.size[0] * self.channels).enumerate() {
+                for (dx, dy) in (0..self.block).flat_map(|dy| (0..self.block).map(move |dx| (dx, dy))) {
+                    let row = plane.row(within(1, y + dy, plane.height));
+                    for (x, pixel) in out.chunks_exact_mut(self.channels).enumerate() {
+                        pixel[channel] += share * row[within(0, x + dx, plane.width)];
+                    }
+                }
+            }
+        }
+        window
+    }
+
+    /// The pieces of the column at `[x, y]` pixels from the window's corner. The layer's `shift` is the middle.
+    pub fn column<'a, T>(&'a self, window: &'a [T], [x, y]: [usize; 2]) -> impl Iterator<Item = &'a [T]> {
+        let shifted = &window[(y * self.size[0] + x) * self.channels..];
+        self.runs.iter().map(move |&(start, length)| &shifted[start..][..length])
+    }
+}
+
+/// The top-left pixel of each block that lies wholly in the patch, by rows.
+fn cells(patch: &Patch, frame: [usize; 2], grid: [usize; 2], block: usize) -> Vec<[usize; 2]> {
+    let mut inside = vec![false; grid[0] * grid[1]];
+    let mut corners = Vec::new();
+    for &[x, y, width, height] in &patch.rectangles {
+        let on_grid = |at: [usize; 2]| [0, 1].map(|axis| (at[axis] * grid[axis] + frame[axis] / 2) / frame[axis]);
+        let ([left, top], [right, bottom]) = (on_grid([x, y]), on_grid([x + width, y + height]));
+        (top..bottom).for_each(|row| inside[row * grid[0]..][left..right].fill(true));
+        corners.extend([[left, top], [right, bottom]]);
+    }
+    let [first, end] = bounds(&corners).unwrap_or_default();
+    let starts = |axis: usize| (first[axis]..(end[axis] + 1).saturating_sub(block)).step_by(block);
+    let whole = |&[x, y]: &[usize; 2]| (y..y + block).all(|row| !inside[row * grid[0] + x..][..block].contains(&false));
+    starts(1).flat_map(|y| starts(0).map(move |x| [x, y])).filter(whole).collect()
+}
+
+fn bounds(points: &[[usize; 2]]) -> Option<[[usize; 2]; 2]> {
+    let along = |axis: usize| points.iter().map(move |point| point[axis]);
+    Some([[along(0).min()?, along(1).min()?], [along(0).max()?, along(1).max()?]])
+}

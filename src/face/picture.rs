@@ -1,0 +1,118 @@
+//! A decoded image in grey, and the one way to look at it: through an affine map.
+
+use image::DynamicImage;
+use image::metadata::Orientation;
+
+use super::geometry::Affine;
+use super::plane::Plane;
+
+/// The level of white in every plane, whatever the file's depth.
+pub(super) const WHITE: f32 = 255.0;
+
+/// Pixels stay as they were stored. The EXIF orientation joins the map that they are read through.
+pub(super) struct Picture {
+    width: usize,
+    height: usize,
+    pixels: Pixels,
+    orientation: Orientation,
+}
+
+enum Pixels {
+    Narrow(Vec<u8>),
+    Wide { values: Vec<u16>, white: f32 },
+}
+
+impl Picture {
+    pub fn new(image: DynamicImage, orientation: Orientation) -> Self {
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        let channels = usize::from(image.color().channel_count());
+        let pixels = match image {
+            DynamicImage::ImageLuma8(grey) => Pixels::Narrow(grey.into_raw()),
+            image if usize::from(image.color().bytes_per_pixel()) == channels => {
+                Pixels::Narrow(luma(image.as_bytes(), channels, |value| value as u8))
+            }
+            DynamicImage::ImageLuma16(grey) => Pixels::wide(grey.into_raw()),
+            image => Pixels::wide(luma(&image.into_rgb16(), 3, |value| value as u16)),
+        };
+        Self { width, height, pixels, orientation }
+    }
+
+    /// Width and height when upright.
+    pub fn size(&self) -> [f32; 2] {
+        let (width, height) = (self.width as f32, self.height as f32);
+        if self.upright_to_stored().0[0][0] == 0.0 { [height, width] } else { [width, height] }
+    }
+
+    /// A new grid whose pixels `map` places in the upright picture, averaged where they cover several of ours.
+    pub fn view(&self, map: Affine, size: [usize; 2]) -> Plane {
+        let map = map.then(self.upright_to_stored());
+        let (width, height) = (size[0] as f32, size[1] as f32);
+        let corners = [[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]].map(|corner| map.apply(corner));
+        // Whole blocks are summed first, which is far quicker than sampling every pixel under the view.
+        let [across, down] = map.steps();
+        let block = (across.min(down) as usize).clamp(1, self.width.min(self.height));
+        let blocks = |axis: usize, side: usize| {
+            let along = corners.map(|corner| corner[axis] / block as f32);
+            let first = ((along.into_iter().fold(f32::MAX, f32::min) - 1.0) as usize).min(side / block - 1);
+            first..((along.into_iter().fold(0.0, f32::max) + 2.0) as usize).clamp(first + 1, side / block)
+        };
+        let (columns, rows) = (blocks(0, self.width), blocks(1, self.height));
+        let into_blocks = Affine::scaling(1.0 / block as f32, 1.0 / block as f32)
+            .then(Affine::translation(-(columns.start as f32), -(rows.start as f32)));
+
+        let mut reduced = Plane::zeros(columns.len(), rows.len());
+        let corner = (rows.start * self.width + columns.start) * block;
+        match &self.pixels {
+            Pixels::Narrow(values) => block_means(&values[corner..], self.width, block, 1.0, &mut reduced),
+            Pixels::Wide { values, white } => {
+                block_means(&values[corner..], self.width, block, WHITE / white, &mut reduced);
+            }
+        }
+        reduced.warp(map.then(into_blocks), size)
+    }
+
+    fn upright_to_stored(&self) -> Affine {
+        let (w, h) = (self.width as f32, self.height as f32);
+        Affine(match self.orientation {
+            Orientation::NoTransforms => [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
+            Orientation::FlipHorizontal => [[-1.0, 0.0, w], [0.0, 1.0, 0.0]],
+            Orientation::Rotate180 => [[-1.0, 0.0, w], [0.0, -1.0, h]],
+            Orientation::FlipVertical => [[1.0, 0.0, 0.0], [0.0, -1.0, h]],
+            Orientation::Rotate90FlipH => [[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]],
+            Orientation::Rotate90 => [[0.0, 1.0, 0.0], [-1.0, 0.0, h]],
+            Orientation::Rotate270FlipH => [[0.0, -1.0, w], [-1.0, 0.0, h]],
+            Orientation::Rotate270 => [[0.0, -1.0, w], [1.0, 0.0, 0.0]],
+        })
+    }
+}
+
+impl Pixels {
+    /// Cameras put 10 to 14 bits in 16-bit files, so white is the top of the bits in use.
+    fn wide(values: Vec<u16>) -> Self {
+        let brightest = u32::from(values.iter().copied().max().unwrap_or(0));
+        Self::Wide { white: ((brightest + 1).next_power_of_two().max(256) - 1) as f32, values }
+    }
+}
+
+/// Grey by JPEG's own weights, so that every format of one photo agrees. Alpha is ignored.
+fn luma<T: Copy + Into<u32>>(samples: &[T], channels: usize, narrow: impl Fn(u32) -> T) -> Vec<T> {
+    let pixels = samples.chunks_exact(channels);
+    if channels < 3 {
+        return pixels.map(|pixel| pixel[0]).collect();
+    }
+    pixels.map(|p| narrow((77 * p[0].into() + 150 * p[1].into() + 29 * p[2].into() + 128) >> 8)).collect()
+}
+
+fn block_means<T: Copy + Into<u32>>(pixels: &[T], stride: usize, block: usize, gain: f32, out: &mut Plane) {
+    let gain = gain / (block * block) as f32;
+    let mut columns = vec![0_u32; out.width * block];
+    for (y, means) in out.values.chunks_exact_mut(out.width).enumerate() {
+        columns.fill(0);
+        for row in y * block..(y + 1) * block {
+            columns.iter_mut().zip(&pixels[row * stride..]).for_each(|(sum, &pixel)| *sum += pixel.into());
+        }
+        for (mean, sums) in means.iter_mut().zip(columns.chunks_exact(block)) {
+            *mean = gain * sums.iter().map(|&sum| sum as f32).sum::<f32>();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Geodesics on the Grassmannian. A tangent vector at `p` is a matrix shaped like `p`'s basis and orthogonal to it.
+
+use faer::{Mat, MatRef};
+
+use super::svd::{scale_columns, svd};
+use super::{GeometryError, Metric, Subspace, principal_angles, same_dimension};
+
+/// The length of the shortest geodesic between two subspaces.
+pub fn dist(p: &Subspace, q: &Subspace) -> Result<f64, GeometryError> {
+    Ok(Metric::ArcLength.distance(&principal_angles(p, q)?))
+}
+
+/// Follows the geodesic from `p` along `tangent` for unit time.
+pub fn exp(p: &Subspace, tangent: MatRef<'_, f64>) -> Result<Subspace, GeometryError> {
+    same_dimension(p.ambient(), tangent.nrows())?;
+    same_dimension(p.rank(), tangent.ncols())?;
+    if !tangent.is_all_finite() {
+        return Err(GeometryError::NotFinite);
+    }
+    // A part along `p` would only turn the basis within the subspace.
+    let step = svd((tangent - p.basis() * (p.basis().transpose() * tangent)).as_ref())?;
+    let along = scale_columns(p.basis() * &step.v, |j| step.values[j].cos());
+    let across = scale_columns(step.u, |j| step.values[j].sin());
+    Ok(Subspace::from_nearly_orthonormal((along + across) * step.v.transpose()))
+}
+
+/// The tangent at `p` whose geodesic reaches `q` in unit time.
+///
+/// The textbook formula inverts `pᵀq`, which is singular at a right angle. This one needs no inverse,
+/// and there returns one of the equally short geodesics.
+pub fn log(p: &Subspace, q: &Subspace) -> Result<Mat<f64>, GeometryError> {
+    same_dimension(p.ambient(), q.ambient())?;
+    same_dimension(p.rank(), q.rank())?;
+    let overlap = p.basis().transpose() * q.basis();
+    let cosines = svd(overlap.as_ref())?;
+    let across = (q.basis() - p.basis() * &overlap) * &cosines.v;
+    let sines: Vec<f64> = across.col_iter().map(|column| column.squared_norm_l2().sqrt()).collect();
+    let stretch = |j: usize| if sines[j] > 0.0 { sines[j].atan2(cosines.values[j]) / sines[j] } else { 0.0 };
+    Ok(scale_columns(across, stretch) * cosines.u.transpose())
+}

@@ -1,0 +1,78 @@
+//! Enrolment: one compressed subspace for each patch of a set.
+
+use faer::MatRef;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::basis::quantise;
+use super::columns::Views;
+use super::recipe::Part;
+use super::{Bases, Compression, Recipe, SetError};
+use crate::face::Frame;
+use crate::grassmann::{Components, Convergence, GeometryError, Splits, karcher_representation};
+
+/// The mean is wanted no closer than the 8 bits that it is stored in.
+const STOP: Convergence = Convergence { tolerance: 5e-3, max_iterations: 100 };
+
+/// What is stored of one subject.
+#[derive(Debug, Clone)]
+pub struct Template {
+    /// By part of the recipe; `None` where the images showed nothing.
+    pub(crate) parts: Vec<Option<Bases>>,
+    pub(super) bits: u8,
+}
+
+/// How a set was compressed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(as = CompressionReport)]
+pub struct Report {
+    /// The method used. It is `svd` where the recipe asks for `karcher` but the set has fewer than twice `rank` images.
+    pub compression: Compression,
+    /// The highest rank of any patch's subspace.
+    pub rank: usize,
+    /// The most steps that any patch's Karcher mean took.
+    pub iterations: usize,
+    /// Whether every Karcher mean settled within its steps.
+    pub converged: bool,
+}
+
+impl Template {
+    /// Compresses a set. The same frames, in any order, give the same template.
+    pub fn new(recipe: &Recipe, frames: &[Frame]) -> Result<(Self, Report), SetError> {
+        let views = Views::new(recipe, frames);
+        let compress = |part| views.columns(part).map(|set| compress(recipe, part, set.matrix.as_ref())).transpose();
+        let compressed: Vec<_> = recipe.parts().par_iter().map(compress).collect::<Result<_, _>>()?;
+        let report = compressed.iter().flatten().map(|(_, report)| report.clone()).reduce(Report::merge);
+        let parts = compressed.into_iter().map(|part| part.map(|(bases, _)| bases)).collect();
+        Ok((Self { parts, bits: recipe.settings().bits }, report.ok_or(SetError::NoDetail)?))
+    }
+}
+
+impl Report {
+    fn merge(self, other: Self) -> Self {
+        Self {
+            compression: if other.compression == Compression::Karcher { other.compression } else { self.compression },
+            rank: self.rank.max(other.rank),
+            iterations: self.iterations.max(other.iterations),
+            converged: self.converged && other.converged,
+        }
+    }
+}
+
+fn compress(recipe: &Recipe, part: &Part, columns: MatRef<'_, f64>) -> Result<(Bases, Report), GeometryError> {
+    let settings = recipe.settings();
+    let (mut compression, rank) = (settings.compression, recipe.template_rank(part));
+    if compression == Compression::Karcher {
+        match karcher_representation(columns, rank, Splits { count: settings.splits, seed: 0 }, STOP) {
+            Ok(mean) => {
+                let report = Report { compression, rank, iterations: mean.iterations, converged: mean.converged };
+                return Ok((quantise(mean.subspace.basis(), settings.bits), report));
+            }
+            Err(GeometryError::TooFewColumns { .. } | GeometryError::Empty) => compression = Compression::Svd,
+            Err(error) => return Err(error),
+        }
+    }
+    let subspace = Components::of(columns, rank)?.subspace();
+    let report = Report { compression, rank: subspace.rank(), iterations: 0, converged: true };
+    Ok((quantise(subspace.basis(), settings.bits), report))
+}

@@ -1,0 +1,57 @@
+//! The stored form of a template.
+//!
+//! A version byte; then for each part of the recipe its rank in 16 bits (0 if absent) and its vectors,
+//! at the recipe's 8 or 16 bits a value. Numbers are little-endian.
+
+use super::{Bases, Recipe, Template};
+
+const FORMAT_VERSION: u8 = 1;
+
+/// Stored bytes are not a template of this recipe that this release can read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("a stored template is damaged, of another recipe or from a newer release")]
+pub struct UnreadableTemplate;
+
+impl Template {
+    /// The stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = vec![FORMAT_VERSION];
+        for part in &self.parts {
+            bytes.extend((part.as_ref().map_or(0, Bases::rank) as u16).to_le_bytes());
+            for vector in part.iter().flat_map(|bases| (0..bases.rank()).map(|j| bases.vector(j, 0))) {
+                match self.bits {
+                    8 => bytes.extend(vector.iter().map(|&value| value as u8)),
+                    _ => bytes.extend(vector.iter().flat_map(|value| value.to_le_bytes())),
+                }
+            }
+        }
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe.
+    pub fn from_bytes(bytes: &[u8], recipe: &Recipe) -> Result<Self, UnreadableTemplate> {
+        let [FORMAT_VERSION, rest @ ..] = bytes else { return Err(UnreadableTemplate) };
+        let (mut rest, bits) = (rest, recipe.settings().bits);
+        let mut take = |count: usize| rest.split_off(..count).ok_or(UnreadableTemplate);
+        let mut parts = Vec::with_capacity(recipe.parts().len());
+        for part in recipe.parts() {
+            let rank = take(2)?;
+            let rank = usize::from(u16::from_le_bytes([rank[0], rank[1]]));
+            if rank > recipe.template_rank(part) {
+                return Err(UnreadableTemplate);
+            }
+            let length = part.crop.len();
+            let size = length * usize::from(bits / 8);
+            let stored = take(rank * size)?;
+            let fill = |j: usize, _, values: &mut [i16]| {
+                let (values, stored) = (values.iter_mut(), &stored[j * size..][..size]);
+                match bits {
+                    8 => values.zip(stored).for_each(|(value, &byte)| *value = (byte as i8).into()),
+                    _ => values.zip(stored.as_chunks().0).for_each(|(value, pair)| *value = i16::from_le_bytes(*pair)),
+                }
+            };
+            parts.push((rank > 0).then(|| Bases::new(1, rank, length, fill)));
+        }
+        if rest.is_empty() { Ok(Self { parts, bits }) } else { Err(UnreadableTemplate) }
+    }
+}

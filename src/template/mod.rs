@@ -1,0 +1,57 @@
+//! Recipes, and what they make of a set of frames: a template to store, or a probe to search with.
+
+mod basis;
+mod columns;
+mod compress;
+mod encoding;
+mod preset;
+mod probe;
+mod recipe;
+mod request;
+mod settings;
+
+pub(crate) use basis::{Bases, Overlaps};
+pub use compress::{Report, Template};
+pub use encoding::UnreadableTemplate;
+pub use preset::Preset;
+pub use probe::Probe;
+pub use recipe::{PatchSelection, Recipe, RecipeError};
+pub use request::{PatchChoice, RecipeRequest};
+pub use settings::{Compression, FalseMatchRate, Settings};
+
+use crate::grassmann::GeometryError;
+
+/// Why a set of usable frames still makes no template or probe.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum SetError {
+    /// Every patch is flat, or there were no frames.
+    #[error("no patch of these images has any detail")]
+    NoDetail,
+    /// The probe and a template together could fill a patch, where everyone meets at angle 0.
+    #[error(
+        "patch `{patch}` has too few pixels for a probe of {rank} independent images: \
+         everyone would match; send at most {most}"
+    )]
+    TooManyImages {
+        /// The patch's name.
+        patch: String,
+        /// The probe's rank.
+        rank: usize,
+        /// The highest rank that the patch has room for.
+        most: usize,
+    },
+    /// A decomposition failed.
+    #[error("the images could not be compressed: {0}")]
+    Geometry(#[from] GeometryError),
+}
+
+impl SetError {
+    /// A stable name for programs and metrics.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoDetail => "no-detail",
+            Self::TooManyImages { .. } => "too-many-images",
+            Self::Geometry(_) => "not-compressible",
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The two starting points for a recipe.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Compression, FalseMatchRate, Settings};
+use crate::face::{Alignment, Layer, Normalisation, Patch};
+use crate::grassmann::Metric;
+
+const GRID_NAMES: [&str; 9] =
+    ["left-eye", "bridge", "right-eye", "left-cheek", "nose", "right-cheek", "left-jaw", "lips", "right-jaw"];
+
+/// The paper gives its patches' sizes but not their places; this frame is the one that they fit.
+const PAPER_FRAME: [usize; 2] = [105, 120];
+const PAPER_PATCHES: [(&str, [usize; 4]); 6] = [
+    ("left-eye", [1, 18, 41, 21]),
+    ("right-eye", [63, 18, 41, 21]),
+    ("left-cheek", [0, 44, 37, 31]),
+    ("nose", [33, 18, 39, 59]),
+    ("right-cheek", [68, 44, 37, 31]),
+    ("lips", [23, 72, 59, 41]),
+];
+
+/// A named recipe.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    /// The most accurate recipe that we know.
+    #[default]
+    Default,
+    /// The paper as written: raw pixels, its six patches, no shift search, every probe image kept.
+    Paper,
+}
+
+impl Preset {
+    pub(super) fn settings(self, alignment: Alignment) -> Settings {
+        let frame = [84, 96];
+        let [width, height] = frame.map(|side| side / 3);
+        let cell = |(i, name)| Patch::rectangle(name, [i % 3 * width, i / 3 * height, width, height]);
+        let default = Settings {
+            alignment,
+            frame,
+            layers: vec![Layer { normalisation: Normalisation::Contrast, size: [63, 72], shift: 3 }],
+            patches: GRID_NAMES.into_iter().enumerate().map(cell).collect(),
+            compression: Compression::Karcher,
+            rank: 4,
+            splits: 10,
+            probe_rank: Some(4),
+            bits: 8,
+            metric: Metric::MinimalAngle,
+            angles: None,
+            false_match_rate: FalseMatchRate::default(),
+            keep_frames: true,
+        };
+        match self {
+            Self::Default => default,
+            Self::Paper => Settings {
+                frame: PAPER_FRAME,
+                layers: vec![Layer { normalisation: Normalisation::None, size: PAPER_FRAME, shift: 0 }],
+                patches: PAPER_PATCHES.map(|(name, rectangle)| Patch::rectangle(name, rectangle)).into(),
+                probe_rank: None,
+                // Raw pixels meet at angles as small as the rounding of 8 bits.
+                bits: 16,
+                ..default
+            },
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! A probe set, encoded once for any number of comparisons.
+
+use rayon::prelude::*;
+
+use super::basis::LONGEST;
+use super::columns::{Columns, Views};
+use super::recipe::Part;
+use super::{Bases, PatchSelection, Recipe, SetError};
+use crate::face::Frame;
+use crate::grassmann::Components;
+
+/// The subspace of each patch of a set, at every shift that the recipe allows.
+#[derive(Debug, Clone)]
+pub struct Probe {
+    pub(crate) recipe: Recipe,
+    /// By part of the recipe; `None` where the patch is not selected or shows nothing. Shifts are by rows.
+    pub(crate) parts: Vec<Option<Bases>>,
+}
+
+impl Probe {
+    /// Encodes the selected patches of a set.
+    pub fn new(recipe: &Recipe, frames: &[Frame], selection: &PatchSelection) -> Result<Self, SetError> {
+        let views = Views::new(recipe, frames);
+        let encode = |part: &Part| {
+            let columns = selection.contains(part.patch).then(|| views.columns(part)).flatten();
+            columns.map(|columns| shifted(recipe, part, &columns)).transpose()
+        };
+        let parts: Vec<_> = recipe.parts().par_iter().map(encode).collect::<Result<_, _>>()?;
+        if parts.iter().all(Option::is_none) {
+            return Err(SetError::NoDetail);
+        }
+        Ok(Self { recipe: recipe.clone(), parts })
+    }
+}
+
+/// Mixes whole windows with the weights found at zero shift, so every shift is a plain copy.
+fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, SetError> {
+    let settings = recipe.settings();
+    let weights = Components::of(columns.matrix.as_ref(), settings.probe_rank.unwrap_or(usize::MAX))?.weights();
+    let (rank, most) = (weights.ncols(), part.crop.len() - recipe.template_rank(part));
+    if rank > most {
+        return Err(SetError::TooManyImages { patch: settings.patches[part.patch].name.clone(), rank, most });
+    }
+    let mix = |weights: faer::ColRef<'_, f64>| {
+        let mut mixed = vec![0.0; columns.windows[0].len()];
+        for (window, weight) in columns.windows.iter().zip(weights.iter()) {
+            mixed.iter_mut().zip(window).for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        }
+        let scale = LONGEST / faer::ColRef::from_slice(&mixed).norm_l2();
+        mixed.iter().map(|value| (value * scale + 0.5_f64.copysign(*value)) as i16).collect::<Vec<_>>()
+    };
+    let windows: Vec<_> = weights.col_iter().map(mix).collect();
+    let side = 2 * settings.layers[part.layer].shift + 1;
+    Ok(Bases::new(side * side, rank, part.crop.len(), |j, shift, mut values| {
+        for run in part.crop.column(&windows[j], [shift % side, shift / side]) {
+            values.split_off_mut(..run.len()).expect("runs add up to the column").copy_from_slice(run);
+        }
+    }))
+}

@@ -1,0 +1,199 @@
+//! A checked recipe, with its patches laid on its layers.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Compression, RecipeRequest, Settings};
+use crate::face::{Crop, Framing, Patch};
+
+/// The most values in one image's columns over all patches, layers and shifts. It bounds a probe's memory.
+const MAX_SHIFTED_VALUES: usize = 4_000_000;
+
+/// Why a recipe, or a choice of its patches, is refused.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum RecipeError {
+    /// A name that the recipe does not have.
+    #[error("there is no patch `{name}`; the patches are {known}")]
+    UnknownPatch {
+        /// What was asked for.
+        name: String,
+        /// The valid names, joined by commas.
+        known: String,
+    },
+    /// A setting out of its range, or at odds with another.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+/// [`Settings`] that are known to work. Clones are cheap.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "Settings", into = "Settings")]
+pub struct Recipe {
+    settings: Arc<Settings>,
+    parts: Arc<[Part]>,
+}
+
+/// One patch on one layer: the unit that has a subspace. Parts are in order of layer, then patch.
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub layer: usize,
+    pub patch: usize,
+    pub crop: Crop,
+}
+
+/// The patches that a search may use.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct PatchSelection {
+    /// `None` when the caller named none.
+    named: Option<Vec<usize>>,
+}
+
+impl PatchSelection {
+    pub(super) fn contains(&self, patch: usize) -> bool {
+        self.named.as_ref().is_none_or(|named| named.contains(&patch))
+    }
+}
+
+impl Recipe {
+    /// Every setting.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// What registration needs to know.
+    pub fn framing(&self) -> Framing {
+        Framing { alignment: self.settings.alignment, size: self.settings.frame }
+    }
+
+    /// Whether a gallery stores registered frames.
+    pub fn keeps_frames(&self) -> bool {
+        self.settings.keep_frames
+    }
+
+    /// The patches of a comma-separated list of names. No list, or an empty one, allows all.
+    pub fn select(&self, names: Option<&str>) -> Result<PatchSelection, RecipeError> {
+        let names = names.unwrap_or_default().split(',').map(str::trim).filter(|name| !name.is_empty());
+        let named: Vec<usize> = names.map(|name| position(&self.settings.patches, name)).collect::<Result<_, _>>()?;
+        Ok(PatchSelection { named: (!named.is_empty()).then_some(named) })
+    }
+
+    pub(crate) fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The highest rank that a template may have in this part.
+    pub(super) fn template_rank(&self, part: &Part) -> usize {
+        match self.settings.compression {
+            Compression::None => part.crop.len() / 2,
+            _ => self.settings.rank,
+        }
+    }
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        RecipeRequest::default().resolve().expect("the default preset is valid")
+    }
+}
+
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        self.settings == other.settings
+    }
+}
+
+impl From<Recipe> for Settings {
+    fn from(recipe: Recipe) -> Self {
+        Arc::unwrap_or_clone(recipe.settings)
+    }
+}
+
+impl TryFrom<Settings> for Recipe {
+    type Error = RecipeError;
+
+    fn try_from(settings: Settings) -> Result<Self, RecipeError> {
+        check_ranges(&settings)?;
+        check_patches(&settings)?;
+        let (mut parts, mut shifted_values) = (Vec::new(), 0);
+        for (layer, view) in settings.layers.iter().enumerate() {
+            for (patch, region) in settings.patches.iter().enumerate() {
+                let crop = Crop::new(region, settings.frame, view);
+                let pixels = crop.as_ref().map_or(0, Crop::len);
+                let ranks = settings.probe_rank.unwrap_or(1)
+                    + if settings.compression == Compression::None { (pixels / 2).max(1) } else { settings.rank };
+                let crop = crop.filter(|_| ranks <= pixels).ok_or_else(|| {
+                    RecipeError::Invalid(format!(
+                        "patch `{}` has {pixels} pixels, fewer than the {ranks} dimensions of a template and a probe \
+                         together, so everyone would match; enlarge it or lower the ranks",
+                        region.name
+                    ))
+                })?;
+                shifted_values += pixels * (2 * view.shift + 1).pow(2);
+                parts.push(Part { layer, patch, crop });
+            }
+        }
+        within("the number of pixels in all patches, times their shifts,", shifted_values, 1..=MAX_SHIFTED_VALUES)?;
+        Ok(Self { settings: Arc::new(settings), parts: parts.into() })
+    }
+}
+
+pub(super) fn position(patches: &[Patch], name: &str) -> Result<usize, RecipeError> {
+    patches.iter().position(|patch| patch.name == name).ok_or_else(|| RecipeError::UnknownPatch {
+        name: name.into(),
+        known: patches.iter().map(|patch| patch.name.as_str()).collect::<Vec<_>>().join(", "),
+    })
+}
+
+pub(super) fn check_frame([width, height]: [usize; 2]) -> Result<(), RecipeError> {
+    within("the frame's width", width, 14..=224)?;
+    within("the height of a 7:8 frame of that width", height, width * 8 / 7..=(width * 8).div_ceil(7))
+}
+
+fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
+    check_frame(settings.frame)?;
+    within("`rank`", settings.rank, 1..=32)?;
+    within("`splits`", settings.splits, 1..=100)?;
+    within("`probe_rank`", settings.probe_rank.unwrap_or(1), 1..=32)?;
+    within("`angles`", settings.angles.unwrap_or(1), 1..=1000)?;
+    within("`false_match_rate.identify`", settings.false_match_rate.identify, 1e-9..=0.5)?;
+    within("`false_match_rate.verify`", settings.false_match_rate.verify, 1e-9..=0.5)?;
+    require([8, 16].contains(&settings.bits), || "`bits` must be 8 or 16".into())?;
+    within("the number of layers", settings.layers.len(), 1..=4)?;
+    for layer in &settings.layers {
+        within("a layer's width", layer.size[0], 4..=settings.frame[0])?;
+        within("a layer's height", layer.size[1], 4..=settings.frame[1])?;
+        within("a layer's `shift`", layer.shift, 0..=7)?;
+        require(layer.shift == 0 || settings.probe_rank.is_some(), || "a shift search needs a `probe_rank`".into())?;
+    }
+    Ok(())
+}
+
+fn check_patches(settings: &Settings) -> Result<(), RecipeError> {
+    let [frame_width, frame_height] = settings.frame;
+    within("the number of patches", settings.patches.len(), 1..=64)?;
+    for (index, Patch { name, rectangles, collapse, .. }) in settings.patches.iter().enumerate() {
+        let plain =
+            (1..=32).contains(&name.len()) && name.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        require(plain, || format!("the patch name {name:?} must be 1 to 32 lower-case letters, digits and hyphens"))?;
+        require(position(&settings.patches, name)? == index, || format!("there are two patches named `{name}`"))?;
+        within("a patch's `collapse`", collapse.unwrap_or(1), 1..=32)?;
+        within("the number of a patch's rectangles", rectangles.len(), 1..=4096)?;
+        for rectangle @ &[x, y, width, height] in rectangles {
+            require(x.saturating_add(width) <= frame_width && y.saturating_add(height) <= frame_height, || {
+                format!("rectangle {rectangle:?} of patch `{name}` leaves the {frame_width}×{frame_height} frame")
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn within<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<(), RecipeError> {
+    require(range.contains(&value), || format!("{what} must be from {} to {}, not {value}", range.start(), range.end()))
+}
+
+fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), RecipeError> {
+    if holds { Ok(()) } else { Err(RecipeError::Invalid(complaint())) }
+}

@@ -1,0 +1,113 @@
+//! A recipe as people write it: a preset and overrides.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::ToSchema;
+
+use super::recipe::{check_frame, position};
+use super::{Compression, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
+use crate::face::{Alignment, Layer, Patch};
+use crate::grassmann::Metric;
+
+/// A preset and the settings that differ from it. A whole recipe is a valid request too.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schema(example = json!({"preset": "default", "alignment": "aligned", "rank": 4}))]
+pub struct RecipeRequest {
+    /// The recipe to start from.
+    pub preset: Preset,
+    /// How images become face frames.
+    pub alignment: Alignment,
+    /// The frame's width and height, 7:8. The preset's patches and layers are scaled along.
+    pub frame: Option<[usize; 2]>,
+    /// The normalised views of the frame.
+    pub layers: Option<Vec<Layer>>,
+    /// The preset's patches by name, and any of your own.
+    pub patches: Option<Vec<PatchChoice>>,
+    /// How a patch's span is cut down to `rank`.
+    pub compression: Option<Compression>,
+    /// The most dimensions in a stored subspace.
+    pub rank: Option<usize>,
+    /// How many random halvings Karcher compression averages.
+    pub splits: Option<usize>,
+    /// The most dimensions in a probe's subspace; null keeps every image.
+    #[serde(deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    pub probe_rank: Option<Option<usize>>,
+    /// Bits to a stored value: 8 or 16.
+    pub bits: Option<u8>,
+    /// How a patch's angles become its distance.
+    pub metric: Option<Metric>,
+    /// How many of the smallest angles the metric sees.
+    pub angles: Option<usize>,
+    /// How often a stranger may be matched.
+    pub false_match_rate: Option<FalseMatchRate>,
+    /// Whether registered frames are stored.
+    pub keep_frames: Option<bool>,
+}
+
+/// One patch of a request.
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum PatchChoice {
+    /// The preset's patch of this name.
+    Named(String),
+    /// A region of your own.
+    Custom(Patch),
+}
+
+/// By hand, because a derived untagged enum would hide which field of a patch is wrong.
+impl<'de> Deserialize<'de> for PatchChoice {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match serde_json::Value::deserialize(deserializer)? {
+            serde_json::Value::String(name) => Ok(Self::Named(name)),
+            patch => Patch::deserialize(patch).map(Self::Custom).map_err(serde::de::Error::custom),
+        }
+    }
+}
+
+/// Tells a null from a missing field.
+fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<usize>>, D::Error> {
+    Option::deserialize(deserializer).map(Some)
+}
+
+impl RecipeRequest {
+    /// Fills in the preset and checks the result.
+    pub fn resolve(self) -> Result<Recipe, RecipeError> {
+        let mut preset = self.preset.settings(self.alignment);
+        if let Some(frame) = self.frame {
+            check_frame(frame)?;
+            rescale(&mut preset, frame);
+        }
+        let choose = |choice| match choice {
+            PatchChoice::Named(name) => Ok(preset.patches[position(&preset.patches, &name)?].clone()),
+            PatchChoice::Custom(patch) => Ok(patch),
+        };
+        let patches = self.patches.map(|choices| choices.into_iter().map(choose).collect()).transpose()?;
+        Recipe::try_from(Settings {
+            layers: self.layers.unwrap_or(preset.layers),
+            patches: patches.unwrap_or(preset.patches),
+            compression: self.compression.unwrap_or(preset.compression),
+            rank: self.rank.unwrap_or(preset.rank),
+            splits: self.splits.unwrap_or(preset.splits),
+            probe_rank: self.probe_rank.unwrap_or(preset.probe_rank),
+            bits: self.bits.unwrap_or(preset.bits),
+            metric: self.metric.unwrap_or(preset.metric),
+            angles: self.angles,
+            false_match_rate: self.false_match_rate.unwrap_or(preset.false_match_rate),
+            keep_frames: self.keep_frames.unwrap_or(preset.keep_frames),
+            ..preset
+        })
+    }
+}
+
+fn rescale(settings: &mut Settings, frame: [usize; 2]) {
+    let old = std::mem::replace(&mut settings.frame, frame);
+    let scale = |length: usize, axis: usize| (length * frame[axis] + old[axis] / 2) / old[axis];
+    for rectangle in settings.patches.iter_mut().flat_map(|patch| &mut patch.rectangles) {
+        let [x, y, width, height] = *rectangle;
+        let (left, top) = (scale(x, 0), scale(y, 1));
+        *rectangle = [left, top, scale(x + width, 0) - left, scale(y + height, 1) - top];
+    }
+    for layer in &mut settings.layers {
+        layer.size = [0, 1].map(|axis| scale(layer.size[axis], axis));
+    }
+}

@@ -1,0 +1,114 @@
+//! From frames to templates, probes and distances.
+
+use facespan::face::Frame;
+use facespan::faer::Mat;
+use facespan::grassmann::{Metric, Subspace, principal_angles};
+use facespan::search::{Distance, compare};
+use facespan::template::{Compression, PatchSelection, Probe, SetError, Template};
+use image::GrayImage;
+use serde_json::json;
+
+use crate::people::*;
+
+fn distance(probe: &Probe, template: &Template) -> f64 {
+    compare(probe, template, Distance::default()).comparison.distance
+}
+
+#[test]
+fn both_presets_put_each_person_nearest_to_their_own_template() {
+    for (preset, enrolled, probed) in [("default", 16, 3), ("default", 1, 1), ("paper", 16, 3)] {
+        let recipe = recipe(json!({"preset": preset}));
+        let gallery: Vec<_> = (0..6).map(|person| template(&recipe, &sitting(person, 1, enrolled))).collect();
+        for person in 0..6 {
+            let probe = probe(&recipe, &sitting(person, 2, probed));
+            let nearest =
+                (0..6).min_by(|&a, &b| distance(&probe, &gallery[a]).total_cmp(&distance(&probe, &gallery[b])));
+            assert_eq!(nearest, Some(person), "{preset}, {enrolled} against {probed}");
+        }
+    }
+}
+
+#[test]
+fn reported_distances_are_those_of_algorithm_1_on_the_pixels() {
+    let recipe = recipe(json!({"preset": "paper", "compression": "none", "patches": ["lips"]}));
+    let (enrolled, probed) = (frames(&recipe, &sitting(0, 1, 6)), frames(&recipe, &sitting(1, 2, 5)));
+    let lips = |frames: &[Frame]| {
+        let stored: Vec<_> = frames.iter().map(Frame::to_bytes).collect();
+        let level = |i: usize, j: usize| {
+            let pixels = stored[j][21..].as_chunks().0;
+            f64::from(u16::from_le_bytes(pixels[(72 + i / 59) * 105 + 23 + i % 59]))
+        };
+        Subspace::span(Mat::from_fn(59 * 41, frames.len(), level).as_ref()).unwrap()
+    };
+    let angles = principal_angles(&lips(&enrolled), &lips(&probed)).unwrap();
+    let template = Template::new(&recipe, &enrolled).unwrap().0;
+    let probe = Probe::new(&recipe, &probed, &PatchSelection::default()).unwrap();
+    for (metric, kept) in Metric::ALL.into_iter().flat_map(|metric| [(metric, 2), (metric, 5)]) {
+        let found = compare(&probe, &template, Distance { metric: Some(metric), angles: Some(kept) }).comparison;
+        assert!((found.distance - metric.distance(&angles[..kept])).abs() < 1e-4, "{metric:?} of {kept}");
+        assert!((found.patches["lips"] - angles[0]).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn the_order_and_repeats_of_a_set_do_not_change_its_template() {
+    let recipe = recipe(json!({}));
+    let set = frames(&recipe, &sitting(0, 1, 12));
+    let shuffled: Vec<_> = set.iter().rev().chain(&set[..3]).cloned().collect();
+    let bytes = |frames| Template::new(&recipe, frames).unwrap().0.to_bytes();
+    assert_eq!(bytes(&set), bytes(&shuffled));
+}
+
+#[test]
+fn a_short_set_falls_back_to_singular_vectors_and_says_so() {
+    let recipe = recipe(json!({}));
+    let set = frames(&recipe, &sitting(0, 1, 8));
+    let used =
+        |count: usize| Template::new(&recipe, &set[..count]).map(|(_, report)| (report.compression, report.rank));
+    assert_eq!(used(8), Ok((Compression::Karcher, 4)));
+    assert_eq!(used(7), Ok((Compression::Svd, 4)));
+    assert_eq!(used(1), Ok((Compression::Svd, 1)));
+    assert_eq!(used(0), Err(SetError::NoDetail));
+}
+
+#[test]
+fn a_stored_template_is_under_24_kb_and_gives_the_same_distances() {
+    for preset in ["default", "paper"] {
+        let recipe = recipe(json!({"preset": preset}));
+        let (original, probe) = (template(&recipe, &sitting(0, 1, 16)), probe(&recipe, &sitting(0, 2, 3)));
+        let bytes = original.to_bytes();
+        assert!(preset == "paper" || bytes.len() < 24_000);
+        assert_eq!(distance(&probe, &Template::from_bytes(&bytes, &recipe).unwrap()), distance(&probe, &original));
+        assert!((0..bytes.len()).step_by(997).all(|length| Template::from_bytes(&bytes[..length], &recipe).is_err()));
+    }
+}
+
+#[test]
+fn a_probe_that_could_fill_a_patch_is_refused() {
+    let strip = json!({"name": "strip", "rectangles": [[5, 28, 12, 1]]});
+    let recipe = recipe(json!({"preset": "paper", "patches": [strip]}));
+    let encode = |count| Probe::new(&recipe, &frames(&recipe, &sitting(0, 1, count)), &PatchSelection::default());
+    assert!(encode(8).is_ok());
+    assert_eq!(encode(9).unwrap_err(), SetError::TooManyImages { patch: "strip".into(), rank: 9, most: 8 });
+}
+
+#[test]
+fn a_patch_that_is_flat_in_both_sets_is_no_evidence() {
+    let recipe = recipe(json!({"preset": "paper"}));
+    let masked = |person| {
+        let mask =
+            |face: GrayImage| GrayImage::from_fn(168, 192, |x, y| if y > 105 { [200].into() } else { face[(x, y)] });
+        sitting(person, 1, 8).into_iter().map(mask).collect::<Vec<_>>()
+    };
+    let found = compare(&probe(&recipe, &masked(0)), &template(&recipe, &masked(1)), Distance::default());
+    assert!(!found.comparison.patches.contains_key("lips") && found.comparison.patches.contains_key("left-eye"));
+}
+
+#[test]
+fn the_shift_search_absorbs_misregistration() {
+    let recipe = recipe(json!({}));
+    let (enrolled, still) = (template(&recipe, &sitting(0, 1, 16)), sitting(0, 2, 3));
+    let shift = |face: &GrayImage| GrayImage::from_fn(168, 192, |x, y| face[(x.saturating_sub(5), (y + 5).min(191))]);
+    let moved: Vec<_> = still.iter().map(shift).collect();
+    assert!(distance(&probe(&recipe, &moved), &enrolled) < distance(&probe(&recipe, &still), &enrolled) + 0.1);
+}

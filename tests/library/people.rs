@@ -1,0 +1,47 @@
+//! Synthetic people as files, frames, templates and probes.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use facespan::face::synthetic::{Head, Light};
+use facespan::face::{Face, Frame, Photo, Refusal, Registrar};
+use facespan::template::{PatchSelection, Probe, Recipe, RecipeRequest, Template};
+use image::{DynamicImage, GrayImage, ImageFormat};
+use serde_json::{Value, json};
+
+pub static HEADS: LazyLock<Vec<Head>> = LazyLock::new(|| (0..40).map(Head::new).collect());
+
+pub fn recipe(overrides: Value) -> Recipe {
+    let mut request = json!({"alignment": "aligned"});
+    request.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
+    serde_json::from_value::<RecipeRequest>(request).unwrap().resolve().unwrap()
+}
+
+/// A person under `count` lights, which differ with `sitting`.
+pub fn sitting(person: usize, sitting: u64, count: usize) -> Vec<GrayImage> {
+    Light::varied(sitting, count).iter().map(|light| HEADS[person].render(light)).collect()
+}
+
+pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn register(recipe: &Recipe, files: &[Vec<u8>]) -> Vec<Result<Face, Refusal>> {
+    let photos: Vec<_> = files.iter().map(|bytes| Photo { bytes, eyes: None }).collect();
+    Registrar::default().register(&photos, recipe.framing())
+}
+
+pub fn frames(recipe: &Recipe, images: &[GrayImage]) -> Vec<Frame> {
+    let files: Vec<_> = images.iter().map(|image| encode(image.clone(), ImageFormat::Pnm)).collect();
+    register(recipe, &files).into_iter().map(|face| face.unwrap().frame).collect()
+}
+
+pub fn template(recipe: &Recipe, images: &[GrayImage]) -> Template {
+    Template::new(recipe, &frames(recipe, images)).unwrap().0
+}
+
+pub fn probe(recipe: &Recipe, images: &[GrayImage]) -> Probe {
+    Probe::new(recipe, &frames(recipe, images), &PatchSelection::default()).unwrap()
+}
