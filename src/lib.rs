@@ -6,10 +6,14 @@
 
 #![deny(unsafe_code)]
 
+pub mod cli;
 pub mod face;
 pub mod grassmann;
+pub mod http;
 pub mod search;
+pub mod service;
 mod simd;
+mod store;
 pub mod template;
 
 pub use faer;

@@ -1,0 +1,1438 @@
+openapi: 3.1.0
+info:
+  title: facespan
+  description: Self-hosted face recognition from sets of images under varied light, by principal angles between subspaces
+  license:
+    name: MIT
+    identifier: MIT
+  version: 0.1.0
+paths:
+  /healthz:
+    get:
+      tags:
+      - operations
+      summary: Is the process alive?
+      operationId: health
+      responses:
+        '200':
+          description: Alive
+          content:
+            text/plain:
+              schema:
+                type: string
+              example: ok
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /metrics:
+    get:
+      tags:
+      - operations
+      summary: Metrics for Prometheus
+      operationId: metrics
+      responses:
+        '200':
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /readyz:
+    get:
+      tags:
+      - operations
+      summary: Can it serve requests?
+      operationId: readiness
+      responses:
+        '200':
+          description: The database answers
+          content:
+            text/plain:
+              schema:
+                type: string
+              example: ready
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/compare:
+    post:
+      tags:
+      - matching
+      summary: Compare two sets
+      description: Nothing is stored.
+      operationId: compare
+      parameters:
+      - name: patches
+        in: query
+        description: The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
+        required: false
+        schema:
+          type: string
+      - name: metric
+        in: query
+        description: How a patch's principal angles become a distance. The recipe's by default.
+        required: false
+        schema:
+          type: string
+          description: A way to turn principal angles into one distance.
+          enum:
+          - minimal-angle
+          - arc-length
+          - fubini-study
+          - projection-f
+          - chordal-frobenius
+          - subspace
+      - name: angles
+        in: query
+        description: How many of the smallest principal angles the metric uses. The recipe's by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PairJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PairForm'
+        required: true
+      responses:
+        '200':
+          description: The decision and the distance
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SetComparison'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries:
+    get:
+      tags:
+      - galleries
+      summary: List the galleries
+      operationId: list_galleries
+      responses:
+        '200':
+          description: Every gallery, by name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GalleryList'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}:
+    get:
+      tags:
+      - galleries
+      summary: Read a gallery
+      operationId: get_gallery
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      responses:
+        '200':
+          description: The gallery
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Gallery'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    put:
+      tags:
+      - galleries
+      summary: Create a gallery
+      description: |-
+        The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
+        Only an empty gallery can take another recipe.
+      operationId: put_gallery
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RecipeRequest'
+            example:
+              alignment: aligned
+        required: true
+      responses:
+        '200':
+          description: The gallery existed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Gallery'
+        '201':
+          description: The new gallery
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Gallery'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    delete:
+      tags:
+      - galleries
+      summary: Erase a gallery
+      description: Its subjects go with it. `default` comes back empty, with the default recipe.
+      operationId: erase_gallery
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/identify:
+    post:
+      tags:
+      - matching
+      summary: Identify a set
+      description: Ranks the gallery by distance to the probe set, and names the match if there is one.
+      operationId: identify
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: top
+        in: query
+        description: The most candidates to return.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 5
+          maximum: 1000
+          minimum: 1
+      - name: exact
+        in: query
+        description: Score every subject in full.
+        required: false
+        schema:
+          type: boolean
+      - name: patches
+        in: query
+        description: The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
+        required: false
+        schema:
+          type: string
+      - name: metric
+        in: query
+        description: How a patch's principal angles become a distance. The recipe's by default.
+        required: false
+        schema:
+          type: string
+          description: A way to turn principal angles into one distance.
+          enum:
+          - minimal-angle
+          - arc-length
+          - fubini-study
+          - projection-f
+          - chordal-frobenius
+          - subspace
+      - name: angles
+        in: query
+        description: How many of the smallest principal angles the metric uses. The recipe's by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: The match and the candidates
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identification'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects:
+    get:
+      tags:
+      - subjects
+      summary: List the subjects
+      operationId: list_subjects
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: The most subjects on the page.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: One page, by id
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubjectPage'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}:
+    get:
+      tags:
+      - subjects
+      summary: Read a subject
+      operationId: get_subject
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      responses:
+        '200':
+          description: The subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Subject'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    delete:
+      tags:
+      - subjects
+      summary: Erase a subject
+      operationId: erase_subject
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      responses:
+        '204':
+          description: Erased, with its frames and template
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    patch:
+      tags:
+      - subjects
+      summary: Set a subject's metadata
+      operationId: set_metadata
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SubjectPatch'
+        required: true
+      responses:
+        '200':
+          description: The subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Subject'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/images:
+    put:
+      tags:
+      - subjects
+      summary: Replace a subject's images
+      description: Creates the subject if need be. Metadata stays.
+      operationId: replace_images
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: The subject, with these images alone
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+        '201':
+          description: The new subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    post:
+      tags:
+      - subjects
+      summary: Enrol a set
+      description: |-
+        Creates the subject, or adds to its images. An image that it already has counts once, so a
+        retry changes nothing. Unusable images are named in the reply, and the rest are used.
+      operationId: add_images
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: The subject, with the images added
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+        '201':
+          description: The new subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/verify:
+    post:
+      tags:
+      - matching
+      summary: Verify a set against one subject
+      operationId: verify
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      - name: patches
+        in: query
+        description: The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
+        required: false
+        schema:
+          type: string
+      - name: metric
+        in: query
+        description: How a patch's principal angles become a distance. The recipe's by default.
+        required: false
+        schema:
+          type: string
+          description: A way to turn principal angles into one distance.
+          enum:
+          - minimal-angle
+          - arc-length
+          - fubini-study
+          - projection-f
+          - chordal-frobenius
+          - subspace
+      - name: angles
+        in: query
+        description: How many of the smallest principal angles the metric uses. The recipe's by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: The decision and the distance
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Verification'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+components:
+  schemas:
+    Alignment:
+      type: string
+      description: How images become face frames.
+      enum:
+      - detect
+      - aligned
+    Candidate:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - subject
+        - metadata
+        properties:
+          subject:
+            type: string
+            example: alice
+          metadata:
+            type: object
+    Compression:
+      type: string
+      description: How the span of a patch's images is reduced.
+      enum:
+      - karcher
+      - svd
+      - none
+    CompressionReport:
+      type: object
+      description: How a set was compressed.
+      required:
+      - compression
+      - rank
+      - iterations
+      - converged
+      properties:
+        compression:
+          $ref: '#/components/schemas/Compression'
+          description: The method used. It is `svd` where the recipe asks for `karcher` but the set has fewer than twice `rank` images.
+        rank:
+          type: integer
+          description: The highest rank of any patch's subspace.
+          minimum: 0
+        iterations:
+          type: integer
+          description: The most steps that any patch's Karcher mean took.
+          minimum: 0
+        converged:
+          type: boolean
+          description: Whether every Karcher mean settled within its steps.
+    DescribedImage:
+      type: object
+      required:
+      - data
+      properties:
+        data:
+          type: string
+          description: Base64. It may have a data-URI prefix and line breaks.
+        eyes:
+          oneOf:
+          - $ref: '#/components/schemas/Eyes'
+          - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          description: Repeated in the reply.
+      additionalProperties: false
+    Enrolment:
+      allOf:
+      - $ref: '#/components/schemas/Subject'
+      - type: object
+        required:
+        - created
+        - images
+        properties:
+          created:
+            type: boolean
+            description: Whether the subject is new.
+          images:
+            type: array
+            items:
+              $ref: '#/components/schemas/ImageOutcome'
+      description: The subject after an enrolment, and what became of each image.
+    Eyes:
+      type: array
+      items:
+        type: array
+        items:
+          type: number
+          format: float
+      description: The centres of both eyes, as `[[x, y], [x, y]]` in pixels of the upright image, in either order.
+      example:
+      - - 271.5
+        - 204.0
+      - - 368.0
+        - 206.5
+    FalseMatchRate:
+      type: object
+      description: The shares of strangers' attempts that may end in a match.
+      properties:
+        identify:
+          type: number
+          format: double
+          description: Per search of the whole gallery, whatever its size.
+          default: 0.01
+        verify:
+          type: number
+          format: double
+          description: Per comparison with one subject.
+          default: 0.001
+      additionalProperties: false
+    File:
+      type: string
+      format: binary
+    Gallery:
+      type: object
+      description: A gallery and the recipe that all its subjects share.
+      required:
+      - name
+      - subjects
+      - recipe
+      properties:
+        name:
+          type: string
+          example: lab
+        subjects:
+          type: integer
+          description: How many subjects it holds.
+          minimum: 0
+        recipe:
+          $ref: '#/components/schemas/Recipe'
+    GalleryList:
+      type: object
+      required:
+      - galleries
+      properties:
+        galleries:
+          type: array
+          items:
+            $ref: '#/components/schemas/Gallery'
+    Identification:
+      type: object
+      description: Who a probe set is, if anyone, and the nearest subjects.
+      required:
+      - match
+      - candidates
+      - images
+      properties:
+        match:
+          type:
+          - string
+          - 'null'
+          description: The matched subject, or null. A first candidate is not a match unless it is named here.
+          example: alice
+        candidates:
+          type: array
+          items:
+            $ref: '#/components/schemas/Candidate'
+          description: By ascending distance.
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageOutcome'
+    Image:
+      oneOf:
+      - type: string
+      - $ref: '#/components/schemas/DescribedImage'
+      description: An image file in base64, alone or with what is known of it.
+    ImageOutcome:
+      type: object
+      description: What became of one image.
+      required:
+      - index
+      - status
+      properties:
+        index:
+          type: integer
+          description: Its place in the set, from 0.
+          minimum: 0
+        name:
+          type:
+          - string
+          - 'null'
+          description: The file name, if the request gave one.
+          example: left-light.png
+        status:
+          $ref: '#/components/schemas/ImageStatus'
+        eyes:
+          oneOf:
+          - $ref: '#/components/schemas/Eyes'
+            description: The eyes that the face was registered by, in the image's pixels.
+          - type: 'null'
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/Reason'
+          - type: 'null'
+    ImageStatus:
+      type: string
+      enum:
+      - used
+      - repeated
+      - refused
+    Layer:
+      type: object
+      description: One view of the frame. Every patch has a subspace in every layer, and its angles are averaged.
+      required:
+      - normalisation
+      - size
+      properties:
+        normalisation:
+          $ref: '#/components/schemas/Normalisation'
+          description: What the values are.
+        size:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The width and height that the frame is scaled to first.
+        shift:
+          type: integer
+          description: How many of this layer's pixels a probe may be shifted by, each way.
+          minimum: 0
+      additionalProperties: false
+    Metric:
+      type: string
+      description: A way to turn principal angles into one distance.
+      enum:
+      - minimal-angle
+      - arc-length
+      - fubini-study
+      - projection-f
+      - chordal-frobenius
+      - subspace
+    Normalisation:
+      type: string
+      description: How grey levels become the values that are compared.
+      enum:
+      - none
+      - contrast
+    PairForm:
+      type: object
+      description: Two sets to compare.
+      required:
+      - reference
+      - probe
+      properties:
+        reference:
+          type: array
+          items:
+            $ref: '#/components/schemas/File'
+          description: 'Treated as an enrolment is: the larger set belongs here.'
+        probe:
+          type: array
+          items:
+            $ref: '#/components/schemas/File'
+        reference_eyes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: As `eyes` in an enrolment.
+        probe_eyes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        recipe:
+          type:
+          - string
+          - 'null'
+          description: A gallery's recipe, as JSON.
+          example: '{"alignment": "aligned"}'
+    PairJson:
+      type: object
+      description: Two sets to compare.
+      required:
+      - reference
+      - probe
+      properties:
+        reference:
+          type: array
+          items:
+            $ref: '#/components/schemas/Image'
+          description: 'Treated as an enrolment is: the larger set belongs here.'
+        probe:
+          type: array
+          items:
+            $ref: '#/components/schemas/Image'
+        recipe:
+          $ref: '#/components/schemas/RecipeRequest'
+      additionalProperties: false
+      example:
+        probe:
+        - iVBORw0KGgo...
+        recipe:
+          alignment: aligned
+        reference:
+        - iVBORw0KGgo...
+    Patch:
+      type: object
+      description: A named region of the frame.
+      required:
+      - name
+      - rectangles
+      properties:
+        name:
+          type: string
+          description: Lower-case letters, digits and hyphens.
+        rectangles:
+          type: array
+          items:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+          description: '`[x, y, width, height]` in frame pixels. The patch is their union, so any mask can be written.'
+        collapse:
+          type:
+          - integer
+          - 'null'
+          description: 'Patch collapsing: squares of this many pixels a side are replaced by their means.'
+          minimum: 0
+        sample:
+          oneOf:
+          - $ref: '#/components/schemas/Sample'
+            description: Keeps a seeded random choice of the pixels.
+          - type: 'null'
+      additionalProperties: false
+    PatchChoice:
+      oneOf:
+      - type: string
+        description: The preset's patch of this name.
+      - $ref: '#/components/schemas/Patch'
+        description: A region of your own.
+      description: One patch of a request.
+    Preset:
+      type: string
+      description: A named recipe.
+      enum:
+      - default
+      - paper
+    Problem:
+      type: object
+      description: An error, as in RFC 9457.
+      required:
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        title:
+          type: string
+          example: Not Found
+        status:
+          type: integer
+          format: int32
+          example: 404
+          minimum: 0
+        code:
+          type: string
+          description: Stable, for programs.
+          example: subject-not-found
+        detail:
+          type: string
+          example: there is no subject `alice` in this gallery
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageOutcome'
+          description: What became of each image, when a set is the cause.
+    Reason:
+      type: object
+      description: Why an image was left out.
+      required:
+      - code
+      - detail
+      properties:
+        code:
+          type: string
+          description: Stable, for programs.
+          example: empty
+        detail:
+          type: string
+    Recipe:
+      type: object
+      description: |-
+        How a gallery turns images into templates and compares them. It is stored whole with the gallery,
+        so a change of defaults never changes it.
+      required:
+      - alignment
+      - frame
+      - layers
+      - patches
+      - compression
+      - rank
+      - splits
+      - bits
+      - metric
+      - false_match_rate
+      - keep_frames
+      properties:
+        alignment:
+          $ref: '#/components/schemas/Alignment'
+          description: How images become face frames.
+        frame:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The face frame's width and height in pixels, 7:8.
+        layers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Layer'
+          description: The normalised views of the frame.
+        patches:
+          type: array
+          items:
+            $ref: '#/components/schemas/Patch'
+          description: The regions that are compared.
+        compression:
+          $ref: '#/components/schemas/Compression'
+          description: How a patch's span is cut down to `rank`.
+        rank:
+          type: integer
+          description: The most dimensions in a stored subspace.
+          minimum: 0
+        splits:
+          type: integer
+          description: How many random halvings Karcher compression averages.
+          minimum: 0
+        probe_rank:
+          type:
+          - integer
+          - 'null'
+          description: The most dimensions in a probe's subspace; null keeps every image.
+          minimum: 0
+        bits:
+          type: integer
+          format: int32
+          description: 'Bits to a stored value: 8 or 16.'
+          minimum: 0
+        metric:
+          $ref: '#/components/schemas/Metric'
+          description: How a patch's angles become its distance.
+        angles:
+          type:
+          - integer
+          - 'null'
+          description: How many of the smallest angles the metric sees; null for all.
+          minimum: 0
+        false_match_rate:
+          $ref: '#/components/schemas/FalseMatchRate'
+          description: How often a stranger may be matched.
+        keep_frames:
+          type: boolean
+          description: Whether registered frames are stored, so that images can be added and the gallery rebuilt.
+      additionalProperties: false
+    RecipeRequest:
+      type: object
+      description: A preset and the settings that differ from it. A whole recipe is a valid request too.
+      properties:
+        preset:
+          $ref: '#/components/schemas/Preset'
+          description: The recipe to start from.
+          default: default
+        alignment:
+          $ref: '#/components/schemas/Alignment'
+          description: How images become face frames.
+          default: detect
+        frame:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            minimum: 0
+          description: The frame's width and height, 7:8. The preset's patches and layers are scaled along.
+          default: null
+        layers:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Layer'
+          description: The normalised views of the frame.
+          default: null
+        patches:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/PatchChoice'
+          description: The preset's patches by name, and any of your own.
+          default: null
+        compression:
+          oneOf:
+          - $ref: '#/components/schemas/Compression'
+            description: How a patch's span is cut down to `rank`.
+          - type: 'null'
+          default: null
+        rank:
+          type:
+          - integer
+          - 'null'
+          description: The most dimensions in a stored subspace.
+          default: null
+          minimum: 0
+        splits:
+          type:
+          - integer
+          - 'null'
+          description: How many random halvings Karcher compression averages.
+          default: null
+          minimum: 0
+        probe_rank:
+          type:
+          - integer
+          - 'null'
+          description: The most dimensions in a probe's subspace; null keeps every image.
+          default: null
+          minimum: 0
+        bits:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'Bits to a stored value: 8 or 16.'
+          default: null
+          minimum: 0
+        metric:
+          oneOf:
+          - $ref: '#/components/schemas/Metric'
+            description: How a patch's angles become its distance.
+          - type: 'null'
+          default: null
+        angles:
+          type:
+          - integer
+          - 'null'
+          description: How many of the smallest angles the metric sees.
+          default: null
+          minimum: 0
+        false_match_rate:
+          oneOf:
+          - $ref: '#/components/schemas/FalseMatchRate'
+            description: How often a stranger may be matched.
+          - type: 'null'
+          default: null
+        keep_frames:
+          type:
+          - boolean
+          - 'null'
+          description: Whether registered frames are stored.
+          default: null
+      additionalProperties: false
+      example:
+        alignment: aligned
+        preset: default
+        rank: 4
+    Sample:
+      type: object
+      description: A random choice of pixels, the same for every image.
+      required:
+      - pixels
+      properties:
+        pixels:
+          type: integer
+          description: How many to keep.
+          minimum: 0
+        seed:
+          type: integer
+          format: int64
+          description: Which ones.
+          minimum: 0
+      additionalProperties: false
+    Score:
+      type: object
+      description: How near a probe is to one subject.
+      required:
+      - distance
+      - patches
+      - confidence
+      properties:
+        distance:
+          type: number
+          format: double
+          description: 'The mean over the patches used of the metric: by default the minimal principal angle, in radians.'
+          example: 0.41
+        patches:
+          type: object
+          description: The minimal principal angle of each patch used, in radians.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+          example:
+            left-eye: 0.38
+            lips: 0.41
+            nose: 0.44
+        confidence:
+          type: number
+          format: double
+          description: 'From 0 to 1: how unlikely a stranger is to come this near.'
+          example: 0.99
+    SetComparison:
+      allOf:
+      - $ref: '#/components/schemas/Verification'
+      - type: object
+        required:
+        - reference_images
+        properties:
+          reference_images:
+            type: array
+            items:
+              $ref: '#/components/schemas/ImageOutcome'
+      description: Whether two sets are one person.
+    SetForm:
+      type: object
+      description: One set of images of one person.
+      required:
+      - images
+      properties:
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/File'
+          description: Every file part is an image, whatever its field or file name.
+        eyes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: '`[[x, y], [x, y]]` or `null`: one field for each file, in order, or one for them all.'
+    SetJson:
+      type: object
+      description: One set of images of one person.
+      required:
+      - images
+      properties:
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/Image'
+      additionalProperties: false
+      example:
+        images:
+        - iVBORw0KGgo...
+        - data: data:image/jpeg;base64,/9j/4AAQ...
+          eyes:
+          - - 268
+            - 214
+          - - 371
+            - 211
+    Subject:
+      type: object
+      description: An enrolled person.
+      required:
+      - subject
+      - image_count
+      - template
+      - metadata
+      - created_at
+      - updated_at
+      properties:
+        subject:
+          type: string
+          example: alice
+        image_count:
+          type: integer
+          format: int64
+          description: How many distinct images the template was made from.
+          minimum: 0
+        template:
+          $ref: '#/components/schemas/CompressionReport'
+        metadata:
+          type: object
+        created_at:
+          type: string
+          format: date-time
+        updated_at:
+          type: string
+          format: date-time
+    SubjectPage:
+      type: object
+      required:
+      - subjects
+      - next_cursor
+      properties:
+        subjects:
+          type: array
+          items:
+            $ref: '#/components/schemas/Subject'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null on the last.
+    SubjectPatch:
+      type: object
+      required:
+      - metadata
+      properties:
+        metadata:
+          type: object
+          description: Any JSON object of up to 16 KiB. It replaces the subject's metadata whole.
+      additionalProperties: false
+    Verification:
+      allOf:
+      - $ref: '#/components/schemas/Score'
+      - type: object
+        required:
+        - match
+        - images
+        properties:
+          match:
+            type: boolean
+          images:
+            type: array
+            items:
+              $ref: '#/components/schemas/ImageOutcome'
+            description: The probe's images.
+      description: Whether a probe set is one given person.
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+tags:
+- name: galleries
+  description: A gallery holds subjects that share one recipe.
+- name: subjects
+  description: A subject is one person's enrolled images.
+- name: matching
+  description: Distances are in radians by default; smaller is nearer.
+- name: operations
+  description: These need no key.

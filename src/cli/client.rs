@@ -1,0 +1,162 @@
+//! The HTTP client behind the commands.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::output::{self, ImageReport};
+use super::{key, serve};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Args)]
+pub struct Address {
+    /// The server
+    #[arg(long, env = "FACESPAN_URL", default_value = "http://127.0.0.1:8080")]
+    pub url: Url,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Connection")]
+pub struct Connection {
+    #[command(flatten)]
+    address: Address,
+    /// The API key [default: the generated key of a server on this machine]
+    #[arg(long, env = "FACESPAN_API_KEY", hide_env_values = true, value_name = "KEY")]
+    api_key: Option<String>,
+    /// The database of a server on this machine, to find the key beside it
+    #[arg(long, env = "FACESPAN_DATABASE", value_name = "FILE")]
+    database: Option<PathBuf>,
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    url: Url,
+    key: Option<String>,
+}
+
+/// An error that the server sent.
+#[derive(Debug, Deserialize, thiserror::Error)]
+#[error("{}{}", output::inert(detail), output::left_out(images))]
+pub struct Problem {
+    pub code: String,
+    detail: String,
+    #[serde(default)]
+    images: Vec<ImageReport>,
+}
+
+impl Connection {
+    pub fn client(&self) -> Result<Client> {
+        let key = match (key::given(self.api_key.as_deref()), self.local_key_file()) {
+            (None, Some(file)) => Some(key::read(&file)?),
+            (given, _) => given,
+        };
+        Client::new(self.address.url.clone(), key)
+    }
+
+    /// A key that was found, not given, never leaves this machine.
+    fn local_key_file(&self) -> Option<PathBuf> {
+        let url = Some(&self.address.url).filter(|url| is_local(url))?;
+        let file = match &self.database {
+            Some(database) => key::file_beside(database),
+            None => key::noted_file(url.port_or_known_default()?)
+                .unwrap_or_else(|_| key::file_beside(serve::DEFAULT_DATABASE.as_ref())),
+        };
+        file.exists().then_some(file)
+    }
+}
+
+fn is_local(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    let ip = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || ip.is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
+}
+
+impl Client {
+    pub fn new(url: Url, key: Option<String>) -> Result<Self> {
+        ensure!(
+            matches!(url.scheme(), "http" | "https"),
+            "the server's URL starts with http:// or https://, and `{url}` does not"
+        );
+        // An error means only that an earlier client installed it.
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
+        if is_local(&url) {
+            http = http.no_proxy();
+        }
+        Ok(Self { http: http.build()?, url, key })
+    }
+
+    /// A request to the route with these path segments, which may hold any character.
+    pub fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
+        let mut url = self.url.clone();
+        url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().extend(segments);
+        let request = self.http.request(method, url);
+        match &self.key {
+            Some(key) => request.bearer_auth(key),
+            None => request,
+        }
+    }
+
+    /// A request to a gallery, or to a route `below` it.
+    pub fn in_gallery(&self, method: Method, gallery: &str, below: &[&str]) -> RequestBuilder {
+        self.request(method, &[&["v1", "galleries", gallery], below].concat())
+    }
+
+    /// Sends a request. A refusal comes back as a [`Problem`].
+    pub async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response> {
+        let response = match request.send().await {
+            Err(error) if error.is_connect() => {
+                let hint = format!("cannot reach {}; is `facespan serve` running?", self.url);
+                let error = anyhow::Error::new(error);
+                bail!("{hint} ({})", error.root_cause());
+            }
+            response => response?,
+        };
+        match response.status() {
+            status if status.is_success() => Ok(response),
+            StatusCode::UNAUTHORIZED => {
+                bail!("the server needs its API key: set FACESPAN_API_KEY or pass --api-key")
+            }
+            status => {
+                let problem = response.json::<Problem>().await;
+                Err(problem.with_context(|| format!("the server answered {status}"))?.into())
+            }
+        }
+    }
+
+    pub async fn json(&self, request: RequestBuilder) -> Result<Value> {
+        let reply = self.send(request).await?.json().await;
+        reply.context("the reply is not JSON; is this a facespan server?")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_found_key_is_offered_to_this_machine_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = folder.path().join("faces.db");
+        let stored = key::read_or_create(&key::file_beside(&database)).unwrap();
+        let key_for = |url: &str| {
+            let connection = Connection {
+                address: Address { url: url.parse().unwrap() },
+                api_key: None,
+                database: Some(database.clone()),
+            };
+            connection.client().unwrap().key
+        };
+        assert_eq!(key_for("http://localhost:8080"), Some(stored.clone()));
+        assert_eq!(key_for("http://[::1]:8080"), Some(stored));
+        assert_eq!(key_for("http://faces.example:8080"), None);
+    }
+}

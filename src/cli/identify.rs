@@ -1,0 +1,107 @@
+//! `facespan identify`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+
+use super::NO_MATCH;
+use super::client::Connection;
+use super::files::ImageFiles;
+use super::output::{self, Format, ImageReport};
+use crate::service::GalleryName;
+
+/// Say who a set of images shows
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan identify --gallery lab door-1.png door-2.png door-3.png
+  facespan identify --gallery lab --patches left-eye,bridge,right-eye masked/
+  facespan identify --json --eyes 268,214,371,211 visitor.jpg
+
+Exit codes: 0 a match, 1 no match, 2 error.")]
+pub struct Identify {
+    #[command(flatten)]
+    images: ImageFiles,
+    /// The gallery to search
+    #[arg(short, long, env = "FACESPAN_GALLERY", default_value_t, value_name = "NAME")]
+    gallery: GalleryName,
+    #[command(flatten)]
+    query: Query,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Args, Serialize)]
+struct Query {
+    /// How many candidates to show [default: 5]
+    #[arg(long, env = "FACESPAN_TOP", value_name = "COUNT")]
+    top: Option<u32>,
+    /// Compare only these patches
+    #[arg(long, env = "FACESPAN_PATCHES", value_name = "NAME,...")]
+    patches: Option<String>,
+    /// How principal angles become a distance [default: the gallery's]
+    #[arg(long, env = "FACESPAN_METRIC", value_name = "NAME")]
+    metric: Option<String>,
+    /// How many of the smallest angles the metric uses [default: the gallery's]
+    #[arg(long, env = "FACESPAN_ANGLES", value_name = "COUNT")]
+    angles: Option<u32>,
+    /// Score every subject in full
+    #[arg(long, env = "FACESPAN_EXACT", value_parser = BoolishValueParser::new())]
+    exact: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Identification {
+    #[serde(rename = "match")]
+    pub matched: Option<String>,
+    pub candidates: Vec<Candidate>,
+    images: Vec<ImageReport>,
+}
+
+#[derive(Deserialize)]
+pub struct Candidate {
+    subject: String,
+    distance: f64,
+    confidence: f64,
+}
+
+impl Candidate {
+    pub fn cells(&self) -> Vec<String> {
+        vec![output::inert(&self.subject), format!("{:.3}", self.distance), format!("{:.3}", self.confidence)]
+    }
+}
+
+impl Identify {
+    pub async fn run(self) -> Result<ExitCode> {
+        let client = self.connection.client()?;
+        let request = client.in_gallery(Method::POST, self.gallery.as_str(), &["identify"]);
+        let request = request.query(&self.query).multipart(self.images.form()?);
+        let reply = client.json(request).await?;
+        let identification = Identification::deserialize(&reply)?;
+        self.format.print(&reply, &describe(&identification))?;
+        Ok(match identification.matched {
+            Some(_) => ExitCode::SUCCESS,
+            None => ExitCode::from(NO_MATCH),
+        })
+    }
+}
+
+fn describe(identification: &Identification) -> String {
+    let left_out = output::left_out(&identification.images);
+    if identification.candidates.is_empty() {
+        return format!("No match: there is no one to compare with.{left_out}");
+    }
+    let decision = match &identification.matched {
+        Some(subject) => format!("Match: {}", output::inert(subject)),
+        None => "No match".to_owned(),
+    };
+    let rows = identification.candidates.iter().map(Candidate::cells);
+    let table = output::table(&["candidate", "distance", "confidence"], rows);
+    format!("{decision}{left_out}\n\n{table}")
+}

@@ -1,0 +1,184 @@
+//! `facespan serve`.
+
+use std::io::IsTerminal;
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum, value_parser};
+use tokio::net::TcpListener;
+use tracing_subscriber::EnvFilter;
+
+use super::key;
+use crate::http::{self, Access};
+use crate::service::{self, Service};
+
+pub const DEFAULT_DATABASE: &str = "facespan.db";
+
+/// Run the server
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan serve
+  facespan serve --listen 0.0.0.0:8080 --database /var/lib/facespan/facespan.db --log-format json")]
+pub struct Serve {
+    /// The SQLite file, created if missing
+    #[arg(long, env = "FACESPAN_DATABASE", default_value = DEFAULT_DATABASE, value_name = "FILE")]
+    database: PathBuf,
+    #[command(flatten)]
+    options: ServerOptions,
+    /// What to log: a level, or a filter such as `warn,facespan=debug`
+    #[arg(long, env = "FACESPAN_LOG", default_value = "info", value_name = "FILTER")]
+    log: String,
+    /// How to write the log, which goes to standard error
+    #[arg(long, env = "FACESPAN_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
+    log_format: LogFormat,
+}
+
+#[derive(Args)]
+pub struct ServerOptions {
+    /// The address to listen on; port 0 picks a free one
+    #[arg(long, env = "FACESPAN_LISTEN", default_value = "127.0.0.1:8080", value_name = "HOST:PORT")]
+    listen: String,
+    /// The key that clients must send [default: generated into a file beside the database]
+    #[arg(long, env = "FACESPAN_API_KEY", hide_env_values = true, value_name = "KEY")]
+    api_key: Option<String>,
+    /// Ask for no key; only on a loopback address
+    #[arg(long, env = "FACESPAN_NO_AUTH", value_parser = BoolishValueParser::new())]
+    no_auth: bool,
+    /// Compute threads [default: one per core]
+    #[arg(long, env = "FACESPAN_THREADS", value_name = "COUNT")]
+    threads: Option<NonZeroUsize>,
+    /// How many requests may compute or wait to, before more get a 503
+    #[arg(long, env = "FACESPAN_QUEUE", default_value = "256", value_name = "COUNT")]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    queue: u16,
+    /// The largest request body
+    #[arg(long, env = "FACESPAN_MAX_REQUEST_MIB", default_value = "256", value_name = "MIB")]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    max_request_mib: u16,
+    /// The longest that a request may take, upload included
+    #[arg(long, env = "FACESPAN_REQUEST_TIMEOUT", default_value = "5m", value_name = "DURATION")]
+    #[arg(value_parser = humantime::parse_duration)]
+    request_timeout: Duration,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// A server that has its port and its database, and is ready to run.
+pub struct Server {
+    pub address: SocketAddr,
+    pub key: Option<String>,
+    listener: TcpListener,
+    router: axum::Router,
+    service: Arc<Service>,
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<()> {
+        start_logging(&self.log, self.log_format)?;
+        self.options.open(&self.database).await?.run().await
+    }
+}
+
+impl ServerOptions {
+    pub async fn open(&self, database: &Path) -> Result<Server> {
+        let listener = TcpListener::bind(&self.listen).await;
+        let listener =
+            listener.with_context(|| format!("cannot listen on {}; choose an address with --listen", self.listen))?;
+        let address = listener.local_addr()?;
+        ensure!(
+            !self.no_auth || address.ip().is_loopback(),
+            "--no-auth works only on a loopback address, and {address} is not one"
+        );
+        let service = Service::open(&service::Config {
+            database: database.to_owned(),
+            threads: self.threads.map_or(0, NonZeroUsize::get),
+            queue: self.queue.into(),
+        })
+        .await?;
+        let key = self.key(database, address.port())?;
+        let config = http::Config {
+            access: key.as_deref().map_or(Access::Anyone, Access::key),
+            max_request_bytes: usize::from(self.max_request_mib) << 20,
+            request_timeout: self.request_timeout,
+        };
+        Ok(Server { address, key, listener, router: http::router(service.clone(), config), service })
+    }
+
+    fn key(&self, database: &Path, port: u16) -> Result<Option<String>> {
+        if self.no_auth {
+            tracing::warn!("no key is asked for: any program on this machine has full access");
+            return Ok(None);
+        }
+        if let Some(key) = key::given(self.api_key.as_deref()) {
+            return Ok(Some(key));
+        }
+        let file = key::file_beside(database);
+        let key = key::read_or_create(&file)?;
+        tracing::info!("the API key is in {}", file.display());
+        if let Err(error) = key::leave_note(port, &file) {
+            tracing::debug!("commands will need --database to find the key: {error:#}");
+        }
+        Ok(Some(key))
+    }
+}
+
+impl Server {
+    /// Serves until interrupted or terminated, then finishes the requests in flight.
+    pub async fn run(self) -> Result<()> {
+        let stop = stop_signal()?;
+        tracing::info!(url = %format!("http://{}", self.address), "listening");
+        axum::serve(self.listener, self.router)
+            .with_graceful_shutdown(async {
+                stop.await;
+                tracing::info!("finishing the requests in flight");
+            })
+            .await?;
+        self.service.close().await;
+        tracing::info!("stopped");
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+pub fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
+    let logger = tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_new(filter).context("--log is not a filter")?)
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal());
+    match format {
+        LogFormat::Text => logger.init(),
+        LogFormat::Json => logger.json().flatten_event(true).with_span_list(false).init(),
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! `/v1/galleries`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::AppState;
+use super::extract::{JsonBody, NoOptions};
+use super::problem::Result;
+use crate::service::{GalleryName, GallerySummary, Service};
+use crate::template::RecipeRequest;
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    OpenApiRouter::new().routes(routes!(list_galleries)).routes(routes!(put_gallery, get_gallery, erase_gallery))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct GalleryPath {
+    /// The gallery's name. `default` always exists.
+    #[param(value_type = String, example = "default", min_length = 1, max_length = 128)]
+    pub gallery: GalleryName,
+}
+
+#[derive(Serialize, ToSchema)]
+struct GalleryList {
+    galleries: Vec<GallerySummary>,
+}
+
+pub fn created_or_ok(created: bool) -> StatusCode {
+    if created { StatusCode::CREATED } else { StatusCode::OK }
+}
+
+/// List the galleries
+#[utoipa::path(
+    get, path = "/v1/galleries", tag = "galleries",
+    responses((status = OK, description = "Every gallery, by name", body = GalleryList))
+)]
+async fn list_galleries(State(service): State<Arc<Service>>) -> Json<GalleryList> {
+    let galleries = service.galleries().await;
+    Json(GalleryList { galleries })
+}
+
+/// Create a gallery
+///
+/// The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
+/// Only an empty gallery can take another recipe.
+#[utoipa::path(
+    put, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath),
+    request_body(content = RecipeRequest, example = json!({"alignment": "aligned"})),
+    responses(
+        (status = CREATED, description = "The new gallery", body = GallerySummary),
+        (status = OK, description = "The gallery existed", body = GallerySummary),
+    )
+)]
+async fn put_gallery(
+    State(service): State<Arc<Service>>,
+    Path(path): Path<GalleryPath>,
+    _: Query<NoOptions>,
+    JsonBody(recipe): JsonBody<RecipeRequest>,
+) -> Result<(StatusCode, Json<GallerySummary>)> {
+    let (gallery, created) = service.put_gallery(path.gallery, recipe).await?;
+    Ok((created_or_ok(created), Json(gallery)))
+}
+
+/// Read a gallery
+#[utoipa::path(
+    get, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath),
+    responses((status = OK, description = "The gallery", body = GallerySummary))
+)]
+async fn get_gallery(
+    State(service): State<Arc<Service>>,
+    Path(path): Path<GalleryPath>,
+) -> Result<Json<GallerySummary>> {
+    Ok(Json(service.gallery(&path.gallery).await?))
+}
+
+/// Erase a gallery
+///
+/// Its subjects go with it. `default` comes back empty, with the default recipe.
+#[utoipa::path(
+    delete, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath),
+    responses((status = NO_CONTENT, description = "Erased"))
+)]
+async fn erase_gallery(
+    State(service): State<Arc<Service>>,
+    Path(path): Path<GalleryPath>,
+    _: Query<NoOptions>,
+) -> Result<StatusCode> {
+    service.erase_gallery(path.gallery).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

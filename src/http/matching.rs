@@ -1,0 +1,120 @@
+//! Identify, verify and compare.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::AppState;
+use super::extract::Count;
+use super::galleries::GalleryPath;
+use super::problem::Result;
+use super::sets::{ImageSet, PairForm, PairJson, SetForm, SetJson, SetPair};
+use super::subjects::SubjectPath;
+use crate::grassmann::Metric;
+use crate::search::Distance;
+use crate::service::{Identification, MatchOptions, Service, SetComparison, Verification};
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    OpenApiRouter::new().routes(routes!(identify)).routes(routes!(verify)).routes(routes!(compare))
+}
+
+/// Declares a query with the options of every comparison and some of its own.
+/// `serde(flatten)` would not do: it cannot name the valid options when refusing an unknown one.
+macro_rules! match_query {
+    ($name:ident { $($own:tt)* }) => {
+        #[derive(Deserialize, IntoParams)]
+        #[serde(deny_unknown_fields)]
+        #[into_params(parameter_in = Query)]
+        struct $name {
+            $($own)*
+            /// The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
+            patches: Option<String>,
+            /// How a patch's principal angles become a distance. The recipe's by default.
+            #[param(inline)]
+            metric: Option<Metric>,
+            /// How many of the smallest principal angles the metric uses. The recipe's by default.
+            #[param(value_type = Option<u32>, minimum = 1)]
+            angles: Option<NonZeroUsize>,
+        }
+
+        impl From<$name> for MatchOptions {
+            fn from(query: $name) -> Self {
+                let distance = Distance { metric: query.metric, angles: query.angles.map(NonZeroUsize::get) };
+                Self { patches: query.patches, distance }
+            }
+        }
+    };
+}
+
+match_query!(PairQuery {});
+
+match_query!(SearchQuery {
+    /// The most candidates to return.
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 5)]
+    top: Count<5>,
+    /// Score every subject in full.
+    #[serde(default)]
+    exact: bool,
+});
+
+/// Identify a set
+///
+/// Ranks the gallery by distance to the probe set, and names the match if there is one.
+#[utoipa::path(
+    post, path = "/v1/galleries/{gallery}/identify", tag = "matching",
+    params(GalleryPath, SearchQuery),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    responses((status = OK, description = "The match and the candidates", body = Identification))
+)]
+async fn identify(
+    State(service): State<Arc<Service>>,
+    Path(GalleryPath { gallery }): Path<GalleryPath>,
+    Query(query): Query<SearchQuery>,
+    ImageSet(probe): ImageSet,
+) -> Result<Json<Identification>> {
+    let (top, exact, options) = (query.top.0 as usize, query.exact, query.into());
+    let identification = service.identify(&gallery, probe, &options, top, exact);
+    Ok(Json(identification.await?))
+}
+
+/// Verify a set against one subject
+#[utoipa::path(
+    post, path = "/v1/galleries/{gallery}/subjects/{subject}/verify", tag = "matching",
+    params(SubjectPath, PairQuery),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    responses((status = OK, description = "The decision and the distance", body = Verification))
+)]
+async fn verify(
+    State(service): State<Arc<Service>>,
+    Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
+    Query(query): Query<PairQuery>,
+    ImageSet(probe): ImageSet,
+) -> Result<Json<Verification>> {
+    let options = query.into();
+    Ok(Json(service.verify(&gallery, subject, probe, &options).await?))
+}
+
+/// Compare two sets
+///
+/// Nothing is stored.
+#[utoipa::path(
+    post, path = "/v1/compare", tag = "matching", params(PairQuery),
+    request_body(content((PairForm = "multipart/form-data"), (PairJson = "application/json"))),
+    responses((status = OK, description = "The decision and the distance", body = SetComparison))
+)]
+async fn compare(
+    State(service): State<Arc<Service>>,
+    Query(query): Query<PairQuery>,
+    sets: SetPair,
+) -> Result<Json<SetComparison>> {
+    let options = query.into();
+    let comparison = service.compare(sets.recipe, sets.reference, sets.probe, &options);
+    Ok(Json(comparison.await?))
+}

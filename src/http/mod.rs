@@ -1,0 +1,92 @@
+//! The HTTP API: routes, wire formats, keys, limits and metrics.
+
+mod auth;
+mod extract;
+mod galleries;
+mod matching;
+mod metrics;
+mod openapi;
+mod operations;
+mod problem;
+mod sets;
+mod subjects;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{DefaultBodyLimit, FromRef, Request};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::{Router, middleware};
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::limit::RequestBodyLimitLayer;
+use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
+use tower_http::trace::{DefaultOnResponse, TraceLayer};
+use tracing::{Level, Span};
+use utoipa_axum::router::OpenApiRouter;
+
+pub use auth::Access;
+pub use openapi::openapi_yaml;
+
+use crate::service::Service;
+use metrics::Metrics;
+
+/// How long an upload may stall.
+const BODY_IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Config {
+    pub access: Access,
+    pub max_request_bytes: usize,
+    pub request_timeout: Duration,
+}
+
+#[derive(Clone)]
+struct AppState {
+    service: Arc<Service>,
+    metrics: Arc<Metrics>,
+}
+
+impl FromRef<AppState> for Arc<Service> {
+    fn from_ref(state: &AppState) -> Self {
+        state.service.clone()
+    }
+}
+
+/// The routes that need a key.
+fn keyed_routes() -> OpenApiRouter<AppState> {
+    galleries::routes().merge(subjects::routes()).merge(matching::routes())
+}
+
+pub fn router(service: Arc<Service>, config: Config) -> Router {
+    let metrics = Arc::new(Metrics::new(&service));
+    let state = AppState { service, metrics: metrics.clone() };
+    let keyed = keyed_routes().route_layer(middleware::from_fn_with_state(config.access, auth::require_key));
+    let api = Router::from(keyed.merge(operations::routes())).with_state(state);
+    let trace = TraceLayer::new_for_http()
+        .make_span_with(request_span)
+        .on_response(DefaultOnResponse::new().level(Level::INFO))
+        .on_failure(());
+
+    // A request meets these layers from the last to the first.
+    api.merge(openapi::pages())
+        .layer(DefaultBodyLimit::disable())
+        .layer(RequestBodyLimitLayer::new(config.max_request_bytes))
+        .layer(RequestBodyTimeoutLayer::new(BODY_IDLE_TIMEOUT))
+        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, config.request_timeout))
+        .layer(CatchPanicLayer::new())
+        .layer(middleware::map_response_with_state(config.max_request_bytes, problem::from_plain_error))
+        .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
+        .layer(middleware::from_fn_with_state(metrics, metrics::record))
+        .layer(PropagateRequestIdLayer::x_request_id())
+        .layer(trace)
+        .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid))
+}
+
+/// Names the route and never the path, which can hold a subject's id.
+fn request_span(request: &Request) -> Span {
+    let (method, route) = metrics::method_and_route(request);
+    let id = request.headers().get("x-request-id");
+    let id = id.and_then(|id| id.to_str().ok());
+    tracing::info_span!("request", method, route, id)
+}

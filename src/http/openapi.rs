@@ -1,0 +1,71 @@
+//! The OpenAPI document, generated from the routes, and the page that shows it.
+
+use axum::Router;
+use axum::http::{HeaderValue, header};
+use axum::response::Redirect;
+use axum::routing::get;
+use swagger_ui_dist::{ApiDefinition, OpenApiSource};
+use tower_http::set_header::SetResponseHeaderLayer;
+use utoipa::OpenApi;
+use utoipa::openapi::path::{Operation, PathItem};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Content, Ref, ResponseBuilder};
+
+use super::problem::{self, Problem};
+use super::{keyed_routes, operations};
+
+/// The browser itself then refuses any request to another origin.
+const DOCS_POLICY: &str = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'";
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "facespan"),
+    components(schemas(Problem)),
+    tags(
+        (name = "galleries", description = "A gallery holds subjects that share one recipe."),
+        (name = "subjects", description = "A subject is one person's enrolled images."),
+        (name = "matching", description = "Distances are in radians by default; smaller is nearer."),
+        (name = "operations", description = "These need no key."),
+    )
+)]
+struct Document;
+
+pub fn openapi_yaml() -> String {
+    let mut document = Document::openapi();
+    document.merge(keyed_routes().into_openapi());
+    for operation in document.paths.paths.values_mut().flat_map(operations_of) {
+        operation.security = Some(vec![SecurityRequirement::new("key", [""; 0])]);
+    }
+    document.merge(operations::routes().into_openapi());
+
+    let content = Content::new(Some(Ref::from_schema_name("Problem")));
+    let error = ResponseBuilder::new().description("An error, told by its `code`");
+    let error = error.content(problem::CONTENT_TYPE, content).build();
+    for operation in document.paths.paths.values_mut().flat_map(operations_of) {
+        let responses = &mut operation.responses.responses;
+        responses.insert("default".to_owned(), error.clone().into());
+    }
+
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("key", bearer);
+    document.to_yaml().expect("the document is plain data")
+}
+
+fn operations_of(path: &mut PathItem) -> impl Iterator<Item = &mut Operation> {
+    let PathItem { get, put, post, patch, delete, .. } = path;
+    [get, put, post, patch, delete].into_iter().flatten()
+}
+
+pub fn pages() -> Router {
+    let docs = swagger_ui_dist::generate_routes(ApiDefinition {
+        uri_prefix: "/docs",
+        api_definition: OpenApiSource::Uri("/openapi.yaml"),
+        title: Some("facespan API"),
+    });
+    let policy = HeaderValue::from_static(DOCS_POLICY);
+    let yaml = ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml());
+    docs.route_layer(SetResponseHeaderLayer::overriding(header::CONTENT_SECURITY_POLICY, policy))
+        .route("/openapi.yaml", get(yaml))
+        .route("/", get(Redirect::temporary("/docs")))
+}

@@ -1,0 +1,165 @@
+//! `/v1/galleries/{gallery}/subjects`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::AppState;
+use super::extract::{Count, JsonBody, NoOptions};
+use super::galleries::{GalleryPath, created_or_ok};
+use super::problem::Result;
+use super::sets::{ImageSet, SetForm, SetJson};
+use crate::service::{Cursor, Enrolment, GalleryName, Metadata, Mode, Service, Subject, SubjectId, SubjectPage};
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    OpenApiRouter::new().routes(routes!(add_images, replace_images)).routes(routes!(list_subjects)).routes(routes!(
+        get_subject,
+        set_metadata,
+        erase_subject
+    ))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct SubjectPath {
+    /// The gallery's name.
+    #[param(value_type = String, example = "default", min_length = 1, max_length = 128)]
+    pub gallery: GalleryName,
+    /// The subject's id: any printable characters, percent-encoded.
+    #[param(value_type = String, example = "alice", min_length = 1, max_length = 128)]
+    pub subject: SubjectId,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct PageQuery {
+    /// The `next_cursor` of the page before.
+    #[serde(default)]
+    #[param(value_type = Option<String>)]
+    cursor: Cursor,
+    /// The most subjects on the page.
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Count<100>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SubjectPatch {
+    /// Any JSON object of up to 16 KiB. It replaces the subject's metadata whole.
+    #[schema(value_type = Object, example = json!({"badge": 1042}))]
+    metadata: Metadata,
+}
+
+/// Enrol a set
+///
+/// Creates the subject, or adds to its images. An image that it already has counts once, so a
+/// retry changes nothing. Unusable images are named in the reply, and the rest are used.
+#[utoipa::path(
+    post, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
+    params(SubjectPath),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    responses(
+        (status = CREATED, description = "The new subject", body = Enrolment),
+        (status = OK, description = "The subject, with the images added", body = Enrolment),
+    )
+)]
+async fn add_images(
+    State(service): State<Arc<Service>>,
+    Path(path): Path<SubjectPath>,
+    _: Query<NoOptions>,
+    set: ImageSet,
+) -> Result<(StatusCode, Json<Enrolment>)> {
+    enrol(service, path, Mode::Add, set).await
+}
+
+/// Replace a subject's images
+///
+/// Creates the subject if need be. Metadata stays.
+#[utoipa::path(
+    put, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
+    params(SubjectPath),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    responses(
+        (status = CREATED, description = "The new subject", body = Enrolment),
+        (status = OK, description = "The subject, with these images alone", body = Enrolment),
+    )
+)]
+async fn replace_images(
+    State(service): State<Arc<Service>>,
+    Path(path): Path<SubjectPath>,
+    _: Query<NoOptions>,
+    set: ImageSet,
+) -> Result<(StatusCode, Json<Enrolment>)> {
+    enrol(service, path, Mode::Replace, set).await
+}
+
+async fn enrol(
+    service: Arc<Service>,
+    SubjectPath { gallery, subject }: SubjectPath,
+    mode: Mode,
+    ImageSet(uploads): ImageSet,
+) -> Result<(StatusCode, Json<Enrolment>)> {
+    let enrolment = service.enrol(&gallery, &subject, mode, uploads).await?;
+    Ok((created_or_ok(enrolment.created), Json(enrolment)))
+}
+
+/// List the subjects
+#[utoipa::path(
+    get, path = "/v1/galleries/{gallery}/subjects", tag = "subjects",
+    params(GalleryPath, PageQuery),
+    responses((status = OK, description = "One page, by id", body = SubjectPage))
+)]
+async fn list_subjects(
+    State(service): State<Arc<Service>>,
+    Path(GalleryPath { gallery }): Path<GalleryPath>,
+    Query(PageQuery { cursor, limit }): Query<PageQuery>,
+) -> Result<Json<SubjectPage>> {
+    Ok(Json(service.subjects(&gallery, &cursor, limit.0).await?))
+}
+
+/// Read a subject
+#[utoipa::path(
+    get, path = "/v1/galleries/{gallery}/subjects/{subject}", tag = "subjects",
+    params(SubjectPath),
+    responses((status = OK, description = "The subject", body = Subject))
+)]
+async fn get_subject(State(service): State<Arc<Service>>, Path(path): Path<SubjectPath>) -> Result<Json<Subject>> {
+    Ok(Json(service.subject(&path.gallery, &path.subject).await?))
+}
+
+/// Set a subject's metadata
+#[utoipa::path(
+    patch, path = "/v1/galleries/{gallery}/subjects/{subject}", tag = "subjects",
+    params(SubjectPath), request_body = SubjectPatch,
+    responses((status = OK, description = "The subject", body = Subject))
+)]
+async fn set_metadata(
+    State(service): State<Arc<Service>>,
+    Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
+    JsonBody(SubjectPatch { metadata }): JsonBody<SubjectPatch>,
+) -> Result<Json<Subject>> {
+    Ok(Json(service.set_metadata(&gallery, subject, metadata).await?))
+}
+
+/// Erase a subject
+#[utoipa::path(
+    delete, path = "/v1/galleries/{gallery}/subjects/{subject}", tag = "subjects",
+    params(SubjectPath),
+    responses((status = NO_CONTENT, description = "Erased, with its frames and template"))
+)]
+async fn erase_subject(
+    State(service): State<Arc<Service>>,
+    Path(path): Path<SubjectPath>,
+    _: Query<NoOptions>,
+) -> Result<StatusCode> {
+    service.erase_subject(&path.gallery, path.subject).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,128 @@
+//! Creating, finding and erasing galleries.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::index::GalleryIndex;
+use super::{Error, GalleryName, Result, Service};
+use crate::store::GalleryKey;
+use crate::template::{Recipe, RecipeRequest, Settings};
+
+/// A gallery in memory. Its recipe never changes: another recipe makes another `Gallery`.
+pub(super) struct Gallery {
+    pub key: GalleryKey,
+    pub name: GalleryName,
+    pub recipe: Recipe,
+    pub index: GalleryIndex,
+}
+
+/// A gallery and the recipe that all its subjects share.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Gallery)]
+pub struct GallerySummary {
+    #[schema(value_type = String, example = "lab")]
+    pub name: GalleryName,
+    /// How many subjects it holds.
+    pub subjects: usize,
+    pub recipe: Settings,
+}
+
+impl Gallery {
+    fn summary(&self) -> GallerySummary {
+        GallerySummary { name: self.name.clone(), subjects: self.index.len(), recipe: self.recipe.settings().clone() }
+    }
+}
+
+impl Service {
+    pub async fn galleries(&self) -> Vec<GallerySummary> {
+        let galleries = self.galleries.read().await;
+        galleries.values().map(|gallery| gallery.summary()).collect()
+    }
+
+    pub async fn gallery(&self, name: &GalleryName) -> Result<GallerySummary> {
+        Ok(self.find_gallery(name).await?.summary())
+    }
+
+    /// Makes sure that the gallery exists with this recipe, and says whether it is new.
+    pub async fn put_gallery(
+        self: &Arc<Self>,
+        name: GalleryName,
+        request: RecipeRequest,
+    ) -> Result<(GallerySummary, bool)> {
+        let recipe = request.resolve()?;
+        self.write(|service| async move {
+            let existing = service.find_gallery(&name).await.ok();
+            let created = existing.is_none();
+            let gallery = match existing {
+                Some(gallery) if gallery.recipe == recipe => gallery,
+                Some(gallery) if gallery.index.len() > 0 => {
+                    return Err(Error::RecipeConflict(name));
+                }
+                _ => service.reset_gallery(name, recipe).await?,
+            };
+            Ok((gallery.summary(), created))
+        })
+        .await
+    }
+
+    /// Erases a gallery and its subjects. The default gallery comes back empty.
+    pub async fn erase_gallery(self: &Arc<Self>, name: GalleryName) -> Result<()> {
+        self.write(|service| async move {
+            if name == GalleryName::default() {
+                return service.reset_default_gallery().await;
+            }
+            let gallery = service.find_gallery(&name).await?;
+            service.store.delete_gallery(gallery.key).await?;
+            service.galleries.write().await.remove(&name);
+            Ok(())
+        })
+        .await
+    }
+
+    pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {
+        let found = self.galleries.read().await.get(name).cloned();
+        found.ok_or_else(|| Error::GalleryNotFound(name.clone()))
+    }
+
+    /// Fails if `gallery` has been erased or replaced since it was found.
+    pub(super) async fn check_current(&self, gallery: &Gallery) -> Result<()> {
+        match self.find_gallery(&gallery.name).await {
+            Ok(current) if current.key == gallery.key => Ok(()),
+            _ => Err(Error::GalleryChanged(gallery.name.clone())),
+        }
+    }
+
+    pub(super) async fn load_galleries(&self) -> Result<()> {
+        for row in self.store.galleries().await? {
+            let name = row.name.parse().context("a stored name is damaged")?;
+            let recipe = serde_json::from_str(&row.recipe).context("a stored recipe is damaged")?;
+            let gallery = self.show_gallery(row.key, name, recipe).await;
+            let index = &gallery.index;
+            index.load(&self.store, row.key, &gallery.recipe).await?;
+        }
+        if self.find_gallery(&GalleryName::default()).await.is_err() {
+            self.reset_default_gallery().await?;
+        }
+        Ok(())
+    }
+
+    async fn reset_default_gallery(&self) -> Result<()> {
+        self.reset_gallery(GalleryName::default(), Recipe::default()).await?;
+        Ok(())
+    }
+
+    async fn reset_gallery(&self, name: GalleryName, recipe: Recipe) -> Result<Arc<Gallery>> {
+        let stored = serde_json::to_string(&recipe).context("cannot encode a recipe")?;
+        let key = self.store.reset_gallery(name.as_str(), &stored).await?;
+        Ok(self.show_gallery(key, name, recipe).await)
+    }
+
+    async fn show_gallery(&self, key: GalleryKey, name: GalleryName, recipe: Recipe) -> Arc<Gallery> {
+        let gallery = Arc::new(Gallery { key, name: name.clone(), index: GalleryIndex::default(), recipe });
+        self.galleries.write().await.insert(name, gallery.clone());
+        gallery
+    }
+}

@@ -1,0 +1,172 @@
+//! Identify, verify and compare.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::galleries::Gallery;
+use super::pool::Turn;
+use super::{Error, GalleryName, ImageOutcome, Metadata, Result, Service, Subject, SubjectId, Upload};
+use crate::search::{self, Comparison, Distance, Query};
+use crate::template::{Probe, RecipeRequest};
+
+/// How a request departs from its recipe when measuring.
+pub struct MatchOptions {
+    /// A comma list of the patches to use; all if `None`.
+    pub patches: Option<String>,
+    pub distance: Distance,
+}
+
+/// Who a probe set is, if anyone, and the nearest subjects.
+#[derive(Serialize, ToSchema)]
+pub struct Identification {
+    /// The matched subject, or null. A first candidate is not a match unless it is named here.
+    #[serde(rename = "match")]
+    #[schema(required, example = "alice")]
+    pub matched: Option<String>,
+    /// By ascending distance.
+    pub candidates: Vec<Candidate>,
+    pub images: Vec<ImageOutcome>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Candidate {
+    #[schema(example = "alice")]
+    pub subject: String,
+    #[serde(flatten)]
+    pub score: Score,
+    #[schema(value_type = Object, example = json!({"badge": 1042}))]
+    pub metadata: Metadata,
+}
+
+/// Whether a probe set is one given person.
+#[derive(Serialize, ToSchema)]
+pub struct Verification {
+    #[serde(rename = "match")]
+    pub matched: bool,
+    #[serde(flatten)]
+    pub score: Score,
+    /// The probe's images.
+    pub images: Vec<ImageOutcome>,
+}
+
+/// Whether two sets are one person.
+#[derive(Serialize, ToSchema)]
+pub struct SetComparison {
+    #[serde(flatten)]
+    pub verification: Verification,
+    pub reference_images: Vec<ImageOutcome>,
+}
+
+/// How near a probe is to one subject.
+#[derive(Serialize, ToSchema)]
+pub struct Score {
+    /// The mean over the patches used of the metric: by default the minimal principal angle, in radians.
+    #[schema(example = 0.41)]
+    pub distance: f64,
+    /// The minimal principal angle of each patch used, in radians.
+    #[schema(example = json!({"left-eye": 0.38, "nose": 0.44, "lips": 0.41}))]
+    pub patches: BTreeMap<String, f64>,
+    /// From 0 to 1: how unlikely a stranger is to come this near.
+    #[schema(example = 0.99)]
+    pub confidence: f64,
+}
+
+impl From<Comparison> for Score {
+    fn from(Comparison { distance, patches, confidence }: Comparison) -> Self {
+        Self { distance, patches, confidence }
+    }
+}
+
+impl Service {
+    pub async fn identify(
+        self: &Arc<Self>,
+        gallery: &GalleryName,
+        uploads: Vec<Upload>,
+        options: &MatchOptions,
+        top: usize,
+        exact: bool,
+    ) -> Result<Identification> {
+        let gallery = self.find_gallery(gallery).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
+        let query = Query { top, exact, distance: options.distance };
+        let timer = self.metrics.time("search");
+        let ranking = gallery.index.identify(&turn, probe, query).await?;
+        drop((timer, turn));
+
+        let keys: Vec<_> = ranking.candidates.iter().map(|(key, _)| *key).collect();
+        let rows = self.store.subjects(&keys).await?;
+        let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.key, row)).collect();
+        let matched = ranking.matched.and_then(|key| rows.get(&key));
+        let matched = matched.map(|row| row.name.clone());
+        let mut candidates = Vec::new();
+        for (key, comparison) in ranking.candidates {
+            // A subject that was erased during the search has no row.
+            let Some(row) = rows.remove(&key) else {
+                continue;
+            };
+            let Subject { id, metadata, .. } = row.try_into()?;
+            candidates.push(Candidate { subject: id, score: comparison.into(), metadata });
+        }
+        self.metrics.count_decision("identify", matched.is_some());
+        Ok(Identification { matched, candidates, images })
+    }
+
+    pub async fn verify(
+        self: &Arc<Self>,
+        gallery: &GalleryName,
+        id: SubjectId,
+        uploads: Vec<Upload>,
+        options: &MatchOptions,
+    ) -> Result<Verification> {
+        let gallery = self.find_gallery(gallery).await?;
+        let subject = self.find_subject(&gallery, &id).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
+        let verdict = gallery.index.verify(&turn, probe, subject.key, options.distance);
+        let verdict = verdict.await?.ok_or(Error::SubjectNotFound(id))?;
+        self.metrics.count_decision("verify", verdict.matched);
+        Ok(Verification { matched: verdict.matched, score: verdict.comparison.into(), images })
+    }
+
+    /// Verifies `probe` against `reference` as if that were enrolled, and stores nothing.
+    pub async fn compare(
+        self: &Arc<Self>,
+        recipe: RecipeRequest,
+        reference: Vec<Upload>,
+        probe: Vec<Upload>,
+        options: &MatchOptions,
+    ) -> Result<SetComparison> {
+        let recipe = recipe.resolve()?;
+        let patches = recipe.select(options.patches.as_deref())?;
+        let distance = options.distance;
+        let service = self.clone();
+        let job = move || {
+            let reference = service.register(&recipe, reference)?;
+            let (template, _) = service.compress(&recipe, &reference.frames, &reference.images)?;
+            let (probe, images) = service.probe(&recipe, &patches, probe)?;
+            let verdict = search::compare(&probe, &template, distance);
+            service.metrics.count_decision("compare", verdict.matched);
+            Ok(SetComparison {
+                verification: Verification { matched: verdict.matched, score: verdict.comparison.into(), images },
+                reference_images: reference.images,
+            })
+        };
+        self.pool.admit()?.run(job).await
+    }
+
+    async fn admit_probe(
+        self: &Arc<Self>,
+        gallery: &Arc<Gallery>,
+        options: &MatchOptions,
+        uploads: Vec<Upload>,
+    ) -> Result<(Turn, Probe, Vec<ImageOutcome>)> {
+        let patches = gallery.recipe.select(options.patches.as_deref())?;
+        let turn = self.pool.admit()?;
+        let (service, gallery) = (self.clone(), gallery.clone());
+        let job = move || service.probe(&gallery.recipe, &patches, uploads);
+        let (probe, images) = turn.run(job).await?;
+        Ok((turn, probe, images))
+    }
+}

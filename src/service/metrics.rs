@@ -1,0 +1,90 @@
+//! What the pipeline counts and times. No label ever holds a name.
+
+use std::time::Instant;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use crate::template::Report;
+
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+pub struct Metrics {
+    stages: Family<Labels<1>, Histogram>,
+    decisions: Family<Labels<2>, Counter>,
+    refusals: Family<Labels<1>, Counter>,
+    karcher_iterations: Histogram,
+    galleries: Gauge,
+    subjects: Gauge,
+    queue_depth: Gauge,
+}
+
+/// Records a stage's time when dropped.
+pub struct StageTimer(Histogram, Instant);
+
+impl Drop for StageTimer {
+    fn drop(&mut self) {
+        self.0.observe(self.1.elapsed().as_secs_f64());
+    }
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        Self {
+            stages: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.00025, 2.0, 16))),
+            decisions: Family::default(),
+            refusals: Family::default(),
+            karcher_iterations: Histogram::new(exponential_buckets(1.0, 2.0, 9)),
+            galleries: Gauge::default(),
+            subjects: Gauge::default(),
+            queue_depth: Gauge::default(),
+        }
+    }
+}
+
+impl Metrics {
+    pub fn register(&self, registry: &mut Registry) {
+        registry.register("stage_duration_seconds", "Time in each stage of the pipeline", self.stages.clone());
+        registry.register("decisions", "Matches and non-matches", self.decisions.clone());
+        registry.register("refused_images", "Images left out of their set, by reason", self.refusals.clone());
+        registry.register(
+            "karcher_iterations",
+            "Steps that a template's slowest Karcher mean took",
+            self.karcher_iterations.clone(),
+        );
+        registry.register("galleries", "Galleries", self.galleries.clone());
+        registry.register("subjects", "Subjects in all galleries", self.subjects.clone());
+        registry.register("compute_queue_depth", "Requests that are computing or waiting to", self.queue_depth.clone());
+    }
+
+    #[must_use]
+    pub fn time(&self, stage: &'static str) -> StageTimer {
+        let histogram = self.stages.get_or_create_owned(&[("stage", stage)]);
+        StageTimer(histogram, Instant::now())
+    }
+
+    pub fn count_decision(&self, operation: &'static str, matched: bool) {
+        let outcome = if matched { "match" } else { "no-match" };
+        let labels = [("operation", operation), ("outcome", outcome)];
+        self.decisions.get_or_create(&labels).inc();
+    }
+
+    pub fn count_refusal(&self, reason: &'static str) {
+        self.refusals.get_or_create(&[("reason", reason)]).inc();
+    }
+
+    pub fn count_compression(&self, report: &Report) {
+        if report.iterations > 0 {
+            self.karcher_iterations.observe(report.iterations as f64);
+        }
+    }
+
+    pub fn set_sizes(&self, galleries: usize, subjects: usize, queue_depth: usize) {
+        self.galleries.set(galleries as i64);
+        self.subjects.set(subjects as i64);
+        self.queue_depth.set(queue_depth as i64);
+    }
+}

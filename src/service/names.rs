@@ -1,0 +1,92 @@
+//! The names that clients give to galleries and subjects.
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+const MAX_CHARACTERS: usize = 128;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum NameError {
+    #[error("a name has 1 to {MAX_CHARACTERS} characters, not {0}")]
+    Length(usize),
+    #[error("a name has only printable characters, and U+{:04X} is not one", u32::from(*.0))]
+    Unprintable(char),
+    #[error("`.` and `..` cannot be names, because a URL cannot carry them")]
+    Dots,
+}
+
+/// Composes `text` (NFC), so that its two Unicode spellings are one name.
+fn canonical(text: &str) -> Result<String, NameError> {
+    let name: String = text.nfc().collect();
+    let length = name.chars().count();
+    if !(1..=MAX_CHARACTERS).contains(&length) {
+        return Err(NameError::Length(length));
+    }
+    if let Some(character) = name.chars().find(|&c| !is_printable(c)) {
+        return Err(NameError::Unprintable(character));
+    }
+    if name == "." || name == ".." {
+        return Err(NameError::Dots);
+    }
+    Ok(name)
+}
+
+/// Line breaks and direction overrides would let a name rewrite the text around it.
+/// Joiners stay, because Persian and Indic names need them.
+fn is_printable(character: char) -> bool {
+    !character.is_control() && !matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+macro_rules! name {
+    ($(#[$attribute:meta])* $name:ident) => {
+        $(#[$attribute])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = NameError;
+
+            fn from_str(text: &str) -> Result<Self, NameError> {
+                canonical(text).map(Self)
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = NameError;
+
+            fn try_from(text: String) -> Result<Self, NameError> {
+                text.parse()
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                self.0.fmt(formatter)
+            }
+        }
+    };
+}
+
+name! {
+    /// A subject's id: 1 to 128 printable characters.
+    SubjectId
+}
+
+name! {
+    /// A gallery's name: 1 to 128 printable characters.
+    GalleryName
+}
+
+impl Default for GalleryName {
+    /// The gallery that always exists.
+    fn default() -> Self {
+        Self("default".to_owned())
+    }
+}

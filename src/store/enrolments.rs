@@ -1,0 +1,105 @@
+//! A subject's frames and template, which change together or not at all.
+
+use futures_util::{Stream, TryStreamExt};
+
+use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Transaction};
+
+#[derive(sqlx::FromRow)]
+pub struct FrameRow {
+    pub digest: Vec<u8>,
+    /// `None` where the gallery keeps no frames.
+    pub frame: Option<Vec<u8>>,
+}
+
+/// A subject's next state.
+pub struct EnrolmentWrite {
+    pub gallery: GalleryKey,
+    pub name: String,
+    /// The row and revision that this write was computed from; `None` for a new subject.
+    pub base: Option<(SubjectKey, i64)>,
+    /// How many of the stored frames stay. `frames` follow them.
+    pub kept: usize,
+    pub frames: Vec<FrameRow>,
+    pub template: Vec<u8>,
+    pub report: String,
+    pub now: i64,
+}
+
+impl Store {
+    /// A subject's frames, in order of enrolment.
+    pub async fn frames(&self, subject: SubjectKey) -> Result<Vec<FrameRow>> {
+        Ok(sqlx::query_as("SELECT digest, frame FROM frames WHERE subject_id = $1 ORDER BY ordinal")
+            .bind(subject)
+            .fetch_all(&self.pool)
+            .await?)
+    }
+
+    /// Every encoded template of a gallery, without holding them all at once.
+    pub fn templates(&self, gallery: GalleryKey) -> impl Stream<Item = Result<(SubjectKey, Vec<u8>)>> + Unpin {
+        sqlx::query_as(
+            "SELECT subject_id, template FROM templates
+             JOIN subjects ON subjects.id = subject_id WHERE gallery_id = $1",
+        )
+        .bind(gallery)
+        .fetch(&self.pool)
+        .map_err(StoreError::from)
+    }
+
+    /// Commits `write`, or returns `None` if the subject is no longer as `write.base` says.
+    pub async fn commit_enrolment(&self, write: EnrolmentWrite) -> Result<Option<SubjectRow>> {
+        let mut transaction = self.begin_write().await?;
+        let Some(subject) = advance_revision(&mut transaction, &write).await? else {
+            return Ok(None);
+        };
+        sqlx::query("DELETE FROM frames WHERE subject_id = $1 AND ordinal >= $2")
+            .bind(subject.key)
+            .bind(write.kept as i64)
+            .execute(&mut *transaction)
+            .await?;
+        for (ordinal, row) in (write.kept as i64..).zip(write.frames) {
+            sqlx::query("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES ($1, $2, $3, $4)")
+                .bind(subject.key)
+                .bind(ordinal)
+                .bind(row.digest)
+                .bind(row.frame)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        sqlx::query(
+            "INSERT INTO templates (subject_id, template) VALUES ($1, $2)
+             ON CONFLICT (subject_id) DO UPDATE SET template = excluded.template",
+        )
+        .bind(subject.key)
+        .bind(write.template)
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await?;
+        Ok(Some(subject))
+    }
+}
+
+async fn advance_revision(transaction: &mut Transaction, write: &EnrolmentWrite) -> Result<Option<SubjectRow>> {
+    let query = match write.base {
+        None => sqlx::query_as(
+            "INSERT INTO subjects
+                 (gallery_id, name, image_count, report, created_at, updated_at, revision, metadata)
+             VALUES ($1, $2, $3, $4, $5, $5, 1, '{}')
+             ON CONFLICT (gallery_id, name) DO NOTHING RETURNING *",
+        )
+        .bind(write.gallery)
+        .bind(&write.name),
+        Some((subject, revision)) => sqlx::query_as(
+            "UPDATE subjects
+             SET image_count = $3, report = $4, updated_at = $5, revision = revision + 1
+             WHERE id = $1 AND revision = $2 RETURNING *",
+        )
+        .bind(subject)
+        .bind(revision),
+    };
+    Ok(query
+        .bind((write.kept + write.frames.len()) as i64)
+        .bind(&write.report)
+        .bind(write.now)
+        .fetch_optional(&mut **transaction)
+        .await?)
+}
