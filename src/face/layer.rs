@@ -1,9 +1,14 @@
 //! Layers: the normalised views of a frame that patches are cut from.
 
+use std::f32::consts::TAU;
+
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
 use super::plane::Plane;
+
+/// The directions of edge that [`Normalisation::Edges`] tells apart, around the whole circle.
+const DIRECTIONS: usize = 6;
 
 /// How grey levels become the values that are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -11,8 +16,10 @@ use super::plane::Plane;
 pub enum Normalisation {
     /// Raw pixels, as in the paper.
     None,
-    /// Log pixels less their local mean, over their local contrast.
+    /// Log pixels less their local mean, over their local contrast: fine detail that survives hard light.
     Contrast,
+    /// The strength of the edges of `contrast` in six directions, pooled: coarse shape that survives a turned head.
+    Edges,
 }
 
 /// One view of the frame. Every patch has a subspace in every layer, and its angles are averaged.
@@ -23,9 +30,44 @@ pub struct Layer {
     pub normalisation: Normalisation,
     /// The width and height that the frame is scaled to first.
     pub size: [usize; 2],
-    /// How many of this layer's pixels a probe may be shifted by, each way.
+    /// One pixel in this many is kept, each way.
+    #[serde(default = "one")]
+    pub spacing: usize,
+    /// The layer's part in a patch's angle, relative to the other layers.
+    #[serde(default = "one")]
+    pub weight: f64,
+    /// How far a probe may be moved to meet a template. None by default.
     #[serde(default)]
-    pub shift: usize,
+    pub shift: Shift,
+}
+
+/// The shift search: the face moves as a whole, and each patch may move further at a price.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Shift {
+    /// The most steps in each direction.
+    pub steps: usize,
+    /// The layer's pixels to a step.
+    pub pixels: usize,
+    /// Radians that a patch must gain for each squared step away from the face's shift.
+    pub price: f32,
+}
+
+impl Default for Shift {
+    fn default() -> Self {
+        Self { steps: 0, pixels: 1, price: 0.035 }
+    }
+}
+
+impl Shift {
+    /// The number of shifts along one axis.
+    pub(crate) fn side(&self) -> usize {
+        2 * self.steps + 1
+    }
+}
+
+fn one<T: From<u8>>() -> T {
+    T::from(1)
 }
 
 /// A frame as one layer sees it.
@@ -34,23 +76,60 @@ pub(crate) struct FeatureMap {
 }
 
 impl Layer {
-    pub(crate) fn channels(&self) -> usize {
-        1
+    /// Every pixel, with no shift search.
+    pub fn plain(normalisation: Normalisation, size: [usize; 2]) -> Self {
+        Self { normalisation, size, spacing: 1, weight: 1.0, shift: Shift::default() }
     }
 
-    pub(crate) fn view(&self, frame: &Frame) -> FeatureMap {
-        let grey = frame.plane().resize(self.size);
-        let channels = match self.normalisation {
-            Normalisation::None => vec![grey],
-            Normalisation::Contrast => vec![contrast(&grey)],
-        };
-        FeatureMap { channels }
+    pub(crate) fn channels(&self) -> usize {
+        if self.normalisation == Normalisation::Edges { DIRECTIONS } else { 1 }
+    }
+
+    /// The frame as each of `layers` sees it. Neighbours of one size share their first steps.
+    pub(crate) fn views(layers: &[Self], frame: &Frame) -> Vec<FeatureMap> {
+        let frame = frame.plane();
+        let mut maps = Vec::with_capacity(layers.len());
+        for layers in layers.chunk_by(|a, b| a.size == b.size) {
+            let grey = frame.resize(layers[0].size);
+            let detail = std::cell::LazyCell::new(|| contrast(&grey));
+            maps.extend(layers.iter().map(|layer| FeatureMap {
+                channels: match layer.normalisation {
+                    Normalisation::None => vec![grey.clone()],
+                    Normalisation::Contrast => vec![detail.clone()],
+                    Normalisation::Edges => edges(&detail),
+                },
+            }));
+        }
+        maps
     }
 }
 
+/// Light multiplies the skin's reflectance, so in logarithms it is a smooth term that can be subtracted.
 fn contrast(grey: &Plane) -> Plane {
-    let log = grey.map(|value| (value + 2.0).ln());
-    let detail = log.zip(&log.blur(1.0), |value, mean| value - mean);
-    let energy = detail.map(|value| value * value).blur(2.0);
-    detail.zip(&energy, |value, energy| value / (energy.sqrt() + 0.02))
+    let log = grey.map(|value| (value + 1.0).ln());
+    let detail = log.zip(&log.blur(0.6), |value, mean| value - mean);
+    let energy = detail.map(|value| value * value).blur(1.5);
+    detail.zip(&energy, |value, energy| value / (energy.sqrt() + 0.003))
+}
+
+fn edges(detail: &Plane) -> Vec<Plane> {
+    let (width, height) = (detail.width, detail.height);
+    let mut channels = vec![Plane::zeros(width, height); DIRECTIONS];
+    for y in 0..height {
+        let (above, row, below) = (detail.row(y.saturating_sub(1)), detail.row(y), detail.row((y + 1).min(height - 1)));
+        for x in 0..width {
+            let (across, down) = (row[(x + 1).min(width - 1)] - row[x.saturating_sub(1)], below[x] - above[x]);
+            let strength = (across * across + down * down).sqrt() / 2.0;
+            let direction = (down.atan2(across) / TAU + 1.0) * DIRECTIONS as f32;
+            let (first, share) = (direction as usize, direction.fract());
+            channels[first % DIRECTIONS].values[y * width + x] = strength * (1.0 - share);
+            channels[(first + 1) % DIRECTIONS].values[y * width + x] = strength * share;
+        }
+    }
+    // Every face has edges everywhere; only their excess over the neighbourhood tells people apart.
+    let excess = |channel: &Plane| {
+        let pooled = channel.blur(2.0).map(f32::sqrt);
+        pooled.zip(&pooled.blur(2.0), |value, mean| value - mean)
+    };
+    channels.iter().map(excess).collect()
 }

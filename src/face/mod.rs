@@ -15,7 +15,7 @@ pub use decode::MAX_PIXELS;
 pub use frame::{Digest, Frame, UnreadableFrame};
 pub use geometry::{Eyes, Point};
 pub(crate) use layer::FeatureMap;
-pub use layer::{Layer, Normalisation};
+pub use layer::{Layer, Normalisation, Shift};
 pub(crate) use patch::Crop;
 pub use patch::{Patch, Sample};
 pub use refusal::Refusal;

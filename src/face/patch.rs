@@ -53,6 +53,7 @@ pub(crate) struct Crop {
     size: [usize; 2],
     channels: usize,
     block: usize,
+    step: usize,
     /// The start and length of each run, when shifted furthest up and left.
     runs: Vec<(usize, usize)>,
 }
@@ -61,14 +62,15 @@ impl Crop {
     /// `None` if the patch holds no pixel of the layer.
     pub fn new(patch: &Patch, frame: [usize; 2], layer: &Layer) -> Option<Self> {
         let block = patch.collapse.unwrap_or(1);
-        let mut cells = cells(patch, frame, layer.size, block);
+        let mut cells = cells(patch, frame, layer, block);
         if let Some(Sample { pixels, seed }) = patch.sample {
             cells.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
             cells.truncate(pixels);
             cells.sort_by_key(|&[x, y]| (y, x));
         }
         let [first, last] = bounds(&cells)?;
-        let size = [0, 1].map(|axis| last[axis] - first[axis] + 1 + 2 * layer.shift);
+        let (step, margin) = (layer.shift.pixels, layer.shift.steps * layer.shift.pixels);
+        let size = [0, 1].map(|axis| last[axis] - first[axis] + 1 + 2 * margin);
         let channels = layer.channels();
         let mut runs: Vec<(usize, usize)> = Vec::new();
         for [x, y] in cells {
@@ -78,7 +80,7 @@ impl Crop {
                 _ => runs.push((at, channels)),
             }
         }
-        Some(Self { corner: first.map(|at| at as isize - layer.shift as isize), size, channels, block, runs })
+        Some(Self { corner: first.map(|at| at as isize - margin as isize), size, channels, block, step, runs })
     }
 
     /// The length of a column.
@@ -103,15 +105,16 @@ impl Crop {
         window
     }
 
-    /// The pieces of the column at `[x, y]` pixels from the window's corner. The layer's `shift` is the middle.
+    /// The pieces of the column at `[x, y]` steps of shift from the window's corner.
     pub fn column<'a, T>(&'a self, window: &'a [T], [x, y]: [usize; 2]) -> impl Iterator<Item = &'a [T]> {
-        let shifted = &window[(y * self.size[0] + x) * self.channels..];
+        let shifted = &window[(y * self.size[0] + x) * self.step * self.channels..];
         self.runs.iter().map(move |&(start, length)| &shifted[start..][..length])
     }
 }
 
 /// The top-left pixel of each block that lies wholly in the patch, by rows.
-fn cells(patch: &Patch, frame: [usize; 2], grid: [usize; 2], block: usize) -> Vec<[usize; 2]> {
+fn cells(patch: &Patch, frame: [usize; 2], layer: &Layer, block: usize) -> Vec<[usize; 2]> {
+    let grid = layer.size;
     let mut inside = vec![false; grid[0] * grid[1]];
     let mut corners = Vec::new();
     for &[x, y, width, height] in &patch.rectangles {
@@ -121,7 +124,12 @@ fn cells(patch: &Patch, frame: [usize; 2], grid: [usize; 2], block: usize) -> Ve
         corners.extend([[left, top], [right, bottom]]);
     }
     let [first, end] = bounds(&corners).unwrap_or_default();
-    let starts = |axis: usize| (first[axis]..(end[axis] + 1).saturating_sub(block)).step_by(block);
+    let starts = |axis: usize| {
+        let (extent, stride) = (end[axis] - first[axis], block * layer.spacing);
+        let count = (extent + (stride - block) / 2) / stride;
+        let slack = extent.saturating_sub(count.saturating_sub(1) * stride + block);
+        (first[axis] + slack / 2..).step_by(stride).take(count)
+    };
     let whole = |&[x, y]: &[usize; 2]| (y..y + block).all(|row| !inside[row * grid[0] + x..][..block].contains(&false));
     starts(1).flat_map(|y| starts(0).map(move |x| [x, y])).filter(whole).collect()
 }

@@ -43,17 +43,25 @@ pub fn compare(probe: &Probe, template: &Template, distance: Distance) -> Verdic
     let kept = distance.angles.or(settings.angles).unwrap_or(usize::MAX).max(1);
     let count = settings.patches.len();
     let mut found = vec![Vec::new(); count];
-    for (shifted, stored) in probe.parts.chunks(count).zip(template.parts.chunks(count)) {
+    for ((shifted, stored), layer) in probe.parts.chunks(count).zip(template.parts.chunks(count)).zip(&settings.layers)
+    {
         let (patches, overlaps): (Vec<_>, Vec<_>) =
             (0..count).filter_map(|i| Some((i, shifted[i].as_ref()?.overlaps(stored[i].as_ref()?)))).unzip();
-        for ((patch, overlaps), shift) in patches.into_iter().zip(&overlaps).zip(best_shifts(&overlaps)) {
-            found[patch].push(angles_from_cosines(overlaps.matrix(shift).as_ref()).unwrap_or(vec![FRAC_PI_2]));
+        for ((patch, overlaps), shift) in
+            patches.into_iter().zip(&overlaps).zip(best_shifts(&overlaps, layer.shift.price))
+        {
+            found[patch]
+                .push((layer.weight, angles_from_cosines(overlaps.matrix(shift).as_ref()).unwrap_or(vec![FRAC_PI_2])));
         }
     }
     let mean = |values: Vec<f64>| (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64);
     let per_patch = |metric: Metric| {
-        let distance = move |angles: &Vec<f64>| metric.distance(&angles[..kept.min(angles.len())]);
-        found.iter().map(move |layers| mean(layers.iter().map(distance).collect()))
+        let distance =
+            move |(weight, angles): &(f64, Vec<f64>)| weight * metric.distance(&angles[..kept.min(angles.len())]);
+        found.iter().map(move |layers| {
+            (!layers.is_empty())
+                .then(|| layers.iter().map(distance).sum::<f64>() / layers.iter().map(|l| l.0).sum::<f64>())
+        })
     };
     let named = settings.patches.iter().zip(per_patch(Metric::MinimalAngle));
     let patches: BTreeMap<_, _> = named.filter_map(|(patch, angle)| Some((patch.name.clone(), angle?))).collect();

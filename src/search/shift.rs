@@ -2,11 +2,8 @@
 
 use crate::template::Overlaps;
 
-/// Radians that a patch pays for each squared pixel between its shift and the face's.
-const PRICE: f32 = 0.03;
-
 /// The best shift for each patch of a layer, as an index into its overlaps.
-pub(super) fn best_shifts(patches: &[Overlaps]) -> Vec<usize> {
+pub(super) fn best_shifts(patches: &[Overlaps], price: f32) -> Vec<usize> {
     let count = patches.first().map_or(1, |overlaps| overlaps.count);
     if count == 1 {
         return vec![0; patches.len()];
@@ -18,13 +15,13 @@ pub(super) fn best_shifts(patches: &[Overlaps]) -> Vec<usize> {
             let angles: Vec<Vec<f32>> = patches.iter().map(rough_angles).collect();
             let mut total = vec![0.0; count];
             for angles in &angles {
-                let relaxed = relax_and_transpose(&relax_and_transpose(angles, side), side);
+                let relaxed = relax_and_transpose(&relax_and_transpose(angles, side, price), side, price);
                 total.iter_mut().zip(relaxed).for_each(|(total, cost)| *total += cost);
             }
             let face = least(total.into_iter());
             let squared = |a: usize, b: usize| a.abs_diff(b).pow(2) as f32;
             let prices: Vec<f32> = (0..side)
-                .flat_map(|y| (0..side).map(move |x| PRICE * (squared(x, face % side) + squared(y, face / side))))
+                .flat_map(|y| (0..side).map(move |x| price * (squared(x, face % side) + squared(y, face / side))))
                 .collect();
             angles.iter().map(|angles| least(angles.iter().zip(&prices).map(|(angle, price)| angle + price))).collect()
         },
@@ -62,11 +59,11 @@ fn add_products(sums: &mut [f64], a: &[f64], b: &[f64], weight: f64) {
 
 /// Each cost becomes the least that is reachable along its row, price included.
 #[inline(always)]
-fn relax_and_transpose(costs: &[f32], side: usize) -> Vec<f32> {
+fn relax_and_transpose(costs: &[f32], side: usize, price: f32) -> Vec<f32> {
     let mut relaxed = vec![f32::MAX; costs.len()];
     for (y, row) in costs.chunks_exact(side).enumerate() {
         for x in 0..side {
-            let reached = row.iter().enumerate().map(|(from, cost)| cost + PRICE * from.abs_diff(x).pow(2) as f32);
+            let reached = row.iter().enumerate().map(|(from, cost)| cost + price * from.abs_diff(x).pow(2) as f32);
             relaxed[x * side + y] = reached.fold(f32::MAX, f32::min);
         }
     }

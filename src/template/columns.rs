@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Recipe;
 use super::recipe::Part;
-use crate::face::{FeatureMap, Frame};
+use crate::face::{FeatureMap, Frame, Layer};
 
 /// A patch whose values spread less than this is flat: what is left is rounding.
 const FLAT: f32 = 1e-3;
@@ -32,12 +32,12 @@ impl<'a> Views<'a> {
         frames.sort_by_key(|frame| frame.digest());
         frames.dedup_by_key(|frame| frame.digest());
         let layers = &recipe.settings().layers;
-        Self { recipe, maps: frames.par_iter().map(|frame| layers.iter().map(|l| l.view(frame)).collect()).collect() }
+        Self { recipe, maps: frames.par_iter().map(|frame| Layer::views(layers, frame)).collect() }
     }
 
     /// `None` if the part is flat in every frame.
     pub fn columns(&self, part: &Part) -> Option<Columns> {
-        let middle = [self.recipe.settings().layers[part.layer].shift; 2];
+        let middle = [self.recipe.settings().layers[part.layer].shift.steps; 2];
         let (mut columns, mut windows) = (Vec::new(), Vec::new());
         for maps in &self.maps {
             let mut window = part.crop.window(&maps[part.layer]);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Compression, FalseMatchRate, Settings};
-use crate::face::{Alignment, Layer, Normalisation, Patch};
+use crate::face::{Alignment, Layer, Normalisation, Patch, Shift};
 use crate::grassmann::Metric;
 
 const GRID_NAMES: [&str; 9] =
@@ -36,10 +36,22 @@ impl Preset {
         let frame = [84, 96];
         let [width, height] = frame.map(|side| side / 3);
         let cell = |(i, name)| Patch::rectangle(name, [i % 3 * width, i / 3 * height, width, height]);
+        let coarse = Layer {
+            spacing: 5,
+            // Photos vary more in pose than in light, and aligned crops the other way round.
+            weight: if alignment == Alignment::Detect { 0.5 } else { 0.25 },
+            shift: Shift { steps: 2, pixels: 2, price: 0.017 },
+            ..Layer::plain(Normalisation::Edges, [63, 72])
+        };
+        let fine = Layer {
+            weight: 1.0 - coarse.weight,
+            shift: Shift { steps: 3, pixels: 1, price: 0.035 },
+            ..Layer::plain(Normalisation::Contrast, [63, 72])
+        };
         let default = Settings {
             alignment,
             frame,
-            layers: vec![Layer { normalisation: Normalisation::Contrast, size: [63, 72], shift: 3 }],
+            layers: vec![fine, coarse],
             patches: GRID_NAMES.into_iter().enumerate().map(cell).collect(),
             compression: Compression::Karcher,
             rank: 4,
@@ -55,7 +67,7 @@ impl Preset {
             Self::Default => default,
             Self::Paper => Settings {
                 frame: PAPER_FRAME,
-                layers: vec![Layer { normalisation: Normalisation::None, size: PAPER_FRAME, shift: 0 }],
+                layers: vec![Layer::plain(Normalisation::None, PAPER_FRAME)],
                 patches: PAPER_PATCHES.map(|(name, rectangle)| Patch::rectangle(name, rectangle)).into(),
                 probe_rank: None,
                 // Raw pixels meet at angles as small as the rounding of 8 bits.

@@ -50,7 +50,7 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
         mixed.iter().map(|value| (value * scale + 0.5_f64.copysign(*value)) as i16).collect::<Vec<_>>()
     };
     let windows: Vec<_> = weights.col_iter().map(mix).collect();
-    let side = 2 * settings.layers[part.layer].shift + 1;
+    let side = settings.layers[part.layer].shift.side();
     Ok(Bases::new(side * side, rank, part.crop.len(), |j, shift, mut values| {
         for run in part.crop.column(&windows[j], [shift % side, shift / side]) {
             values.split_off_mut(..run.len()).expect("runs add up to the column").copy_from_slice(run);

@@ -131,7 +131,7 @@ impl TryFrom<Settings> for Recipe {
                         region.name
                     ))
                 })?;
-                shifted_values += pixels * (2 * view.shift + 1).pow(2);
+                shifted_values += pixels * view.shift.side().pow(2);
                 parts.push(Part { layer, patch, crop });
             }
         }
@@ -165,8 +165,14 @@ fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
     for layer in &settings.layers {
         within("a layer's width", layer.size[0], 4..=settings.frame[0])?;
         within("a layer's height", layer.size[1], 4..=settings.frame[1])?;
-        within("a layer's `shift`", layer.shift, 0..=7)?;
-        require(layer.shift == 0 || settings.probe_rank.is_some(), || "a shift search needs a `probe_rank`".into())?;
+        within("a layer's `spacing`", layer.spacing, 1..=16)?;
+        within("a layer's `weight`", layer.weight, 0.01..=100.0)?;
+        within("a shift's `steps`", layer.shift.steps, 0..=7)?;
+        within("a shift's `pixels`", layer.shift.pixels, 1..=4)?;
+        within("a shift's `price`", layer.shift.price, 0.0..=2.0)?;
+        require(layer.shift.steps == 0 || settings.probe_rank.is_some(), || {
+            "a shift search needs a `probe_rank`".into()
+        })?;
     }
     Ok(())
 }
