@@ -7,6 +7,7 @@
 #![deny(unsafe_code)]
 
 pub mod cli;
+pub mod eval;
 pub mod face;
 pub mod grassmann;
 pub mod http;

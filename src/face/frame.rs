@@ -36,6 +36,13 @@ impl Frame {
         Self { width: plane.width as u16, height: plane.height as u16, levels: levels(plane), digest }
     }
 
+    /// Takes an aligned crop as a frame, at its own size.
+    pub fn of_crop(crop: &GrayImage) -> Self {
+        let values = crop.iter().map(|&grey| f32::from(grey)).collect();
+        let plane = Plane { width: crop.width() as usize, height: crop.height() as usize, values };
+        Self::new(&plane, digest(&plane))
+    }
+
     pub(super) fn plane(&self) -> Plane {
         let values = self.levels.iter().map(|&level| f32::from(level) / LEVELS_PER_GREY).collect();
         Plane { width: self.width.into(), height: self.height.into(), values }
@@ -44,6 +51,11 @@ impl Frame {
     /// Equal for repeats of one image, whatever their names or metadata.
     pub fn digest(&self) -> Digest {
         self.digest
+    }
+
+    /// The frame out of focus, by a Gaussian whose deviation is this share of its width.
+    pub fn blurred(&self, share: f32) -> Self {
+        Self::new(&self.plane().blur(share * f32::from(self.width)), self.digest)
     }
 
     /// The frame as an 8-bit picture.

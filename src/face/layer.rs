@@ -55,7 +55,7 @@ pub struct Shift {
 
 impl Default for Shift {
     fn default() -> Self {
-        Self { steps: 0, pixels: 1, price: 0.035 }
+        Self { steps: 0, pixels: 1, price: 0.017 }
     }
 }
 
@@ -106,7 +106,7 @@ impl Layer {
 
 /// Light multiplies the skin's reflectance, so in logarithms it is a smooth term that can be subtracted.
 fn contrast(grey: &Plane) -> Plane {
-    let log = grey.map(|value| (value + 1.0).ln());
+    let log = grey.log();
     let detail = log.zip(&log.blur(0.6), |value, mean| value - mean);
     let energy = detail.map(|value| value * value).blur(1.5);
     detail.zip(&energy, |value, energy| value / (energy.sqrt() + 0.003))

@@ -1,5 +1,6 @@
 //! Feature patches: which pixels of a layer make one column.
 
+use image::GrayAlphaImage;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -86,6 +87,29 @@ impl Crop {
     /// The length of a column.
     pub fn len(&self) -> usize {
         self.runs.iter().map(|(_, length)| length).sum()
+    }
+
+    /// How far apart in a column a value and its right and lower neighbours lie, if the patch is a rectangle.
+    pub fn neighbours(&self) -> [usize; 2] {
+        let first_row = self.runs.iter().take_while(|(start, _)| *start < self.size[0] * self.channels);
+        [self.channels, first_row.map(|(_, length)| length).sum::<usize>().min(self.len() / 2)]
+    }
+
+    /// Draws a column in its place on a picture of the layer's size, stretched to the full range of grey.
+    pub fn draw(&self, column: &[f64], layer: &Layer, canvas: &mut GrayAlphaImage, left: u32) {
+        let pixels: Vec<f64> = column.chunks_exact(self.channels).map(|channels| channels.iter().sum()).collect();
+        let (low, high) = pixels.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)));
+        let places =
+            self.runs.iter().flat_map(|&(start, length)| start / self.channels..(start + length) / self.channels);
+        let (margin, side) = (layer.shift.steps * self.step, self.block * layer.spacing);
+        for (place, value) in places.zip(pixels) {
+            let grey = (255.0 * (value - low) / (high - low)) as u8;
+            let [x, y] = [(0, place % self.size[0]), (1, place / self.size[0])].map(|(axis, at)| {
+                let start = (at + margin).saturating_add_signed(self.corner[axis]);
+                start as u32..(start + side).min(layer.size[axis]) as u32
+            });
+            y.for_each(|y| x.clone().for_each(|x| canvas.put_pixel(left + x, y, [grey, u8::MAX].into())));
+        }
     }
 
     pub fn window(&self, map: &FeatureMap) -> Vec<f32> {

@@ -27,6 +27,11 @@ impl Plane {
         Self { values: self.values.iter().zip(&other.values).map(|(&a, &b)| f(a, b)).collect(), ..*self }
     }
 
+    /// The logarithm of grey levels, in which a change of light is an added term.
+    pub fn log(&self) -> Self {
+        self.map(|value| (value + 1.0).ln())
+    }
+
     /// A Gaussian blur, with `sigma` in pixels.
     pub fn blur(&self, sigma: f32) -> Self {
         let reach = (3.0 * sigma).ceil() as usize;

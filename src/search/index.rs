@@ -4,28 +4,12 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Comparison, Distance, Verdict, compare};
+use super::ranking::{Measured, rank, verdict};
+use super::{Distance, Query, Ranking, Verdict, measure};
 use crate::template::{Probe, Template};
 
-/// What a search asks for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Query {
-    /// How many candidates to return.
-    pub top: usize,
-    /// Whether every subject must be compared exactly.
-    pub exact: bool,
-    /// The distance to rank by.
-    pub distance: Distance,
-}
-
-/// The answer to a search.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Ranking<K> {
-    /// The subject that the probe is taken for, if any.
-    pub matched: Option<K>,
-    /// The nearest subjects, nearest first.
-    pub candidates: Vec<(K, Comparison)>,
-}
+/// How many subjects are enough to learn how strangers score against a probe.
+const COHORT: usize = 24;
 
 /// Templates of one recipe, by key.
 #[derive(Debug)]
@@ -62,16 +46,27 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
 
     /// Ranks every subject.
     pub fn identify(&self, probe: &Probe, query: &Query) -> Ranking<K> {
-        let mut verdicts: Vec<_> =
-            self.templates.par_iter().map(|(key, template)| (key, compare(probe, template, query.distance))).collect();
-        verdicts.sort_by(|a, b| a.1.comparison.distance.total_cmp(&b.1.comparison.distance));
-        let matched = verdicts.first().filter(|(_, verdict)| verdict.matched).map(|(key, _)| (*key).clone());
-        let candidates = verdicts.into_iter().take(query.top).map(|(key, verdict)| (key.clone(), verdict.comparison));
-        Ranking { matched, candidates: candidates.collect() }
+        let measured = measure_all(probe, self.templates.iter().collect(), query.distance);
+        rank(probe.recipe.settings(), measured, self.len(), query.top)
     }
 
     /// Compares with one subject; `None` if there is no such subject.
     pub fn verify(&self, key: &K, probe: &Probe, distance: Distance) -> Option<Verdict> {
-        Some(compare(probe, self.templates.get(key)?, distance))
+        let claimed = measure(probe, self.templates.get(key)?, distance);
+        let others = self.templates.iter().filter(|(other, _)| *other != key).take(COHORT).collect();
+        Some(verdict(probe.recipe.settings(), &claimed, &measure_all(probe, others, distance)))
     }
+}
+
+fn measure_all<K: Clone + Send + Sync>(
+    probe: &Probe,
+    subjects: Vec<(&K, &Template)>,
+    distance: Distance,
+) -> Vec<Measured<K>> {
+    let one = |(i, (key, template)): (usize, (&K, _))| Measured {
+        key: key.clone(),
+        measurement: measure(probe, template, distance),
+        in_cohort: i < COHORT,
+    };
+    subjects.into_par_iter().enumerate().map(one).collect()
 }

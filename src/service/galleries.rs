@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::index::GalleryIndex;
 use super::{Error, GalleryName, Result, Service};
+use crate::eval::calibration;
 use crate::store::GalleryKey;
 use crate::template::{Recipe, RecipeRequest, Settings};
 
@@ -52,7 +53,7 @@ impl Service {
         name: GalleryName,
         request: RecipeRequest,
     ) -> Result<(GallerySummary, bool)> {
-        let recipe = request.resolve()?;
+        let recipe = self.calibrated(request.resolve()?).await?;
         self.write(|service| async move {
             let existing = service.find_gallery(&name).await.ok();
             let created = existing.is_none();
@@ -80,6 +81,11 @@ impl Service {
             Ok(())
         })
         .await
+    }
+
+    /// Fits a calibration for a recipe that has none, which takes a second or two.
+    pub(super) async fn calibrated(&self, recipe: Recipe) -> Result<Recipe> {
+        self.pool.admit()?.run(move || Ok(calibration::ensure(recipe)?)).await
     }
 
     pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {

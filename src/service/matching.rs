@@ -138,7 +138,7 @@ impl Service {
         probe: Vec<Upload>,
         options: &MatchOptions,
     ) -> Result<SetComparison> {
-        let recipe = recipe.resolve()?;
+        let recipe = self.calibrated(recipe.resolve()?).await?;
         let patches = recipe.select(options.patches.as_deref())?;
         let distance = options.distance;
         let service = self.clone();

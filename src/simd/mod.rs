@@ -5,6 +5,8 @@
 mod avx2;
 mod portable;
 
+pub use portable::dot;
+
 /// Vectors given to [`products`] are padded with zeros to a multiple of this many values.
 pub const LANES: usize = 16;
 

@@ -2,6 +2,7 @@
 
 use faer::{Mat, MatRef};
 
+use crate::face::Crop;
 use crate::simd::{self, LANES};
 
 /// The greatest length of an integer vector. With its rounding, two such lengths multiply to under 2³¹.
@@ -24,16 +25,13 @@ pub(crate) struct Bases {
     vectors: Vec<i16>,
     /// `W` by columns, then by basis.
     whitening: Vec<f64>,
+    smoothness: f64,
 }
 
 impl Bases {
     /// `fill(vector, basis, values)` writes each vector, which must be no longer than about [`LONGEST`].
-    pub(super) fn new(
-        count: usize,
-        rank: usize,
-        length: usize,
-        mut fill: impl FnMut(usize, usize, &mut [i16]),
-    ) -> Self {
+    pub(super) fn new(count: usize, rank: usize, crop: &Crop, mut fill: impl FnMut(usize, usize, &mut [i16])) -> Self {
+        let length = crop.len();
         let stride = length.next_multiple_of(LANES);
         let mut vectors = vec![0; rank * count * stride];
         let mut whitening = vec![0.0; rank * rank * count];
@@ -47,7 +45,20 @@ impl Bases {
             orthonormalise(&gram, rank, &mut weights);
             whitening.iter_mut().skip(index).step_by(count).zip(&weights).for_each(|(entry, weight)| *entry = *weight);
         }
-        Self { rank, length, stride, vectors, whitening }
+        let middle = (0..rank).map(|j| &vectors[(j * count + count / 2) * stride..][..length]);
+        let smoothness = middle.map(|vector| autocorrelation(vector, crop.neighbours())).sum::<f64>() / rank as f64;
+        Self { rank, length, stride, vectors, whitening, smoothness }
+    }
+
+    /// How alike neighbouring values of the unshifted vectors are: 0 for noise, and near 1 for a blur.
+    pub fn smoothness(&self) -> f64 {
+        self.smoothness
+    }
+
+    /// One basis, orthonormal.
+    pub fn orthonormal(&self, basis: usize) -> Mat<f64> {
+        let vectors = Mat::from_fn(self.length, self.rank, |i, j| f64::from(self.vector(j, basis)[i]));
+        vectors * Mat::from_fn(self.rank, self.rank, |i, j| self.weights(i, j)[basis])
     }
 
     pub fn rank(&self) -> usize {
@@ -115,6 +126,11 @@ impl Overlaps {
     }
 }
 
+fn autocorrelation(vector: &[i16], lags: [usize; 2]) -> f64 {
+    let at = |lag: usize| f64::from(simd::dot(vector, &vector[lag..]));
+    (at(lags[0]) + at(lags[1])) / (2.0 * at(0).max(1.0))
+}
+
 /// Gram–Schmidt from the vectors' products alone. A dependent vector gets a column of zeros.
 fn orthonormalise(gram: &[i32], rank: usize, weights: &mut [f64]) {
     weights.fill(0.0);
@@ -135,8 +151,8 @@ fn orthonormalise(gram: &[i32], rank: usize, weights: &mut [f64]) {
 }
 
 /// Rounds an orthonormal basis so that each value fits in `bits`.
-pub(super) fn quantise(basis: MatRef<'_, f64>, bits: u8) -> Bases {
-    Bases::new(1, basis.ncols(), basis.nrows(), |j, _, values| {
+pub(super) fn quantise(basis: MatRef<'_, f64>, crop: &Crop, bits: u8) -> Bases {
+    Bases::new(1, basis.ncols(), crop, |j, _, values| {
         let column = basis.col(j);
         let scale = if bits == 8 { f64::from(i8::MAX) / column.norm_max() } else { LONGEST }.min(LONGEST);
         values.iter_mut().zip(column.iter()).for_each(|(value, exact)| *value = (exact * scale).round() as i16);

@@ -5,51 +5,85 @@ use rayon::prelude::*;
 
 use super::Recipe;
 use super::recipe::Part;
-use crate::face::{FeatureMap, Frame, Layer};
+use crate::face::{Digest, FeatureMap, Frame, Layer, Visibility};
 
 /// A patch whose values spread less than this is flat: what is left is rounding.
 const FLAT: f32 = 1e-3;
+/// A patch that shows in fewer than one frame in this many is taken for covered in all.
+const RARELY: usize = 4;
 
-/// The frames of a set as each layer sees them.
-pub(super) struct Views<'a> {
-    recipe: &'a Recipe,
-    /// By frame, then layer.
-    maps: Vec<Vec<FeatureMap>>,
+/// One frame, cut up by a recipe.
+pub(crate) struct View {
+    pub digest: Digest,
+    /// By part; `None` where the patch is flat or covered.
+    cuts: Vec<Option<Cut>>,
 }
 
-/// One part of every frame in which it is not flat.
-pub(super) struct Columns {
-    /// Unit-length columns, so that a dim image counts as much as a bright one.
-    pub matrix: Mat<f64>,
-    /// Each column's window, on the same scale.
-    pub windows: Vec<Vec<f32>>,
+/// One part of one frame, scaled so that a dim image counts as much as a bright one.
+pub(crate) struct Cut {
+    /// The unshifted values, of unit length.
+    pub column: Vec<f32>,
+    /// The same with their margins.
+    pub window: Vec<f32>,
 }
 
-impl<'a> Views<'a> {
-    /// Neither the order of the frames nor their repeats change the result.
-    pub fn new(recipe: &'a Recipe, frames: &[Frame]) -> Self {
+impl View {
+    /// The views of a set, in an order of their own, so that the frames' order and repeats change nothing.
+    pub fn of_set(recipe: &Recipe, frames: &[Frame]) -> Vec<Self> {
         let mut frames: Vec<&Frame> = frames.iter().collect();
         frames.sort_by_key(|frame| frame.digest());
         frames.dedup_by_key(|frame| frame.digest());
-        let layers = &recipe.settings().layers;
-        Self { recipe, maps: frames.par_iter().map(|frame| Layer::views(layers, frame)).collect() }
+        let visible = match recipe.settings().skip_covered {
+            true => Visibility::of_set(&frames),
+            false => vec![Visibility::WHOLE; frames.len()],
+        };
+        frames.par_iter().zip(visible).map(|(frame, visible)| Self::new(recipe, frame, visible)).collect()
     }
 
-    /// `None` if the part is flat in every frame.
-    pub fn columns(&self, part: &Part) -> Option<Columns> {
-        let middle = [self.recipe.settings().layers[part.layer].shift.steps; 2];
-        let (mut columns, mut windows) = (Vec::new(), Vec::new());
-        for maps in &self.maps {
-            let mut window = part.crop.window(&maps[part.layer]);
-            let mut column = part.crop.column(&window, middle).collect::<Vec<_>>().concat();
-            if column.iter().any(|value| (value - column[0]).abs() > FLAT) {
-                let scale = faer::ColRef::from_slice(&column).norm_l2().recip();
-                column.iter_mut().chain(&mut window).for_each(|value| *value *= scale);
-                columns.push(column);
-                windows.push(window);
-            }
+    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility) -> Self {
+        let settings = recipe.settings();
+        let maps = Layer::views(&settings.layers, frame);
+        let cut = |part: &Part| {
+            let shown = visible.shows(&settings.patches[part.patch], settings.frame);
+            shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift.steps)).flatten()
+        };
+        Self { digest: frame.digest(), cuts: recipe.parts().iter().map(cut).collect() }
+    }
+
+    /// The mean cosine between the unshifted columns that both views have.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let shared = self.cuts.iter().zip(&other.cuts).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
+        let cosine = |(a, b): (&Cut, &Cut)| faer::RowRef::from_slice(&a.column) * faer::ColRef::from_slice(&b.column);
+        let (sum, count) = shared.map(cosine).fold((0.0, 0_u16), |(sum, count), cosine| (sum + cosine, count + 1));
+        sum / f32::from(count.max(1))
+    }
+}
+
+impl Cut {
+    fn new(part: &Part, map: &FeatureMap, steps: usize) -> Option<Self> {
+        let mut window = part.crop.window(map);
+        let mut column = Vec::with_capacity(part.crop.len());
+        part.crop.column(&window, [steps; 2]).for_each(|run| column.extend_from_slice(run));
+        if column.iter().all(|value| (value - column[0]).abs() <= FLAT) {
+            return None;
         }
-        let matrix = Mat::from_fn(part.crop.len(), columns.len(), |i, j| f64::from(columns[j][i]));
-        (!windows.is_empty()).then_some(Columns { matrix, windows })
+        let scale = faer::ColRef::from_slice(&column).squared_norm_l2().sqrt().recip();
+        column.iter_mut().for_each(|value| *value *= scale);
+        window.iter_mut().for_each(|value| *value *= scale);
+        Some(Self { column, window })
+    }
+}
+
+/// One part of every view that has it, and their columns side by side.
+pub(super) struct Columns<'a> {
+    pub cuts: Vec<&'a Cut>,
+    pub matrix: Mat<f64>,
+}
+
+impl<'a> Columns<'a> {
+    pub fn of(views: &[&'a View], part: usize) -> Option<Self> {
+        let cuts: Vec<&Cut> = views.iter().filter_map(|view| view.cuts[part].as_ref()).collect();
+        let length = cuts.first().filter(|_| cuts.len() * RARELY >= views.len())?.column.len();
+        Some(Self { matrix: Mat::from_fn(length, cuts.len(), |i, j| f64::from(cuts[j].column[i])), cuts })
     }
 }

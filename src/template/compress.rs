@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::basis::quantise;
-use super::columns::Views;
+use super::columns::{Columns, View};
 use super::recipe::Part;
 use super::{Bases, Compression, Recipe, SetError};
 use crate::face::Frame;
@@ -39,9 +39,14 @@ pub struct Report {
 impl Template {
     /// Compresses a set. The same frames, in any order, give the same template.
     pub fn new(recipe: &Recipe, frames: &[Frame]) -> Result<(Self, Report), SetError> {
-        let views = Views::new(recipe, frames);
-        let compress = |part| views.columns(part).map(|set| compress(recipe, part, set.matrix.as_ref())).transpose();
-        let compressed: Vec<_> = recipe.parts().par_iter().map(compress).collect::<Result<_, _>>()?;
+        Self::of_views(recipe, &View::of_set(recipe, frames).iter().collect::<Vec<_>>(), recipe.settings().compression)
+    }
+
+    pub(crate) fn of_views(recipe: &Recipe, views: &[&View], method: Compression) -> Result<(Self, Report), SetError> {
+        let compress = |(index, part)| {
+            Columns::of(views, index).map(|set| compress(recipe, part, method, set.matrix.as_ref())).transpose()
+        };
+        let compressed: Vec<_> = recipe.parts().par_iter().enumerate().map(compress).collect::<Result<_, _>>()?;
         let report = compressed.iter().flatten().map(|(_, report)| report.clone()).reduce(Report::merge);
         let parts = compressed.into_iter().map(|part| part.map(|(bases, _)| bases)).collect();
         Ok((Self { parts, bits: recipe.settings().bits }, report.ok_or(SetError::NoDetail)?))
@@ -59,14 +64,19 @@ impl Report {
     }
 }
 
-fn compress(recipe: &Recipe, part: &Part, columns: MatRef<'_, f64>) -> Result<(Bases, Report), GeometryError> {
+fn compress(
+    recipe: &Recipe,
+    part: &Part,
+    mut compression: Compression,
+    columns: MatRef<'_, f64>,
+) -> Result<(Bases, Report), GeometryError> {
     let settings = recipe.settings();
-    let (mut compression, rank) = (settings.compression, recipe.template_rank(part));
+    let rank = recipe.template_rank(part);
     if compression == Compression::Karcher {
         match karcher_representation(columns, rank, Splits { count: settings.splits, seed: 0 }, STOP) {
             Ok(mean) => {
                 let report = Report { compression, rank, iterations: mean.iterations, converged: mean.converged };
-                return Ok((quantise(mean.subspace.basis(), settings.bits), report));
+                return Ok((quantise(mean.subspace.basis(), &part.crop, settings.bits), report));
             }
             Err(GeometryError::TooFewColumns { .. } | GeometryError::Empty) => compression = Compression::Svd,
             Err(error) => return Err(error),
@@ -74,5 +84,5 @@ fn compress(recipe: &Recipe, part: &Part, columns: MatRef<'_, f64>) -> Result<(B
     }
     let subspace = Components::of(columns, rank)?.subspace();
     let report = Report { compression, rank: subspace.rank(), iterations: 0, converged: true };
-    Ok((quantise(subspace.basis(), settings.bits), report))
+    Ok((quantise(subspace.basis(), &part.crop, settings.bits), report))
 }

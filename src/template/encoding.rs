@@ -40,8 +40,7 @@ impl Template {
             if rank > recipe.template_rank(part) {
                 return Err(UnreadableTemplate);
             }
-            let length = part.crop.len();
-            let size = length * usize::from(bits / 8);
+            let size = part.crop.len() * usize::from(bits / 8);
             let stored = take(rank * size)?;
             let fill = |j: usize, _, values: &mut [i16]| {
                 let (values, stored) = (values.iter_mut(), &stored[j * size..][..size]);
@@ -50,7 +49,7 @@ impl Template {
                     _ => values.zip(stored.as_chunks().0).for_each(|(value, pair)| *value = i16::from_le_bytes(*pair)),
                 }
             };
-            parts.push((rank > 0).then(|| Bases::new(1, rank, length, fill)));
+            parts.push((rank > 0).then(|| Bases::new(1, rank, &part.crop, fill)));
         }
         if rest.is_empty() { Ok(Self { parts, bits }) } else { Err(UnreadableTemplate) }
     }

@@ -1,6 +1,7 @@
 //! Recipes, and what they make of a set of frames: a template to store, or a probe to search with.
 
 mod basis;
+mod calibration;
 mod columns;
 mod compress;
 mod encoding;
@@ -11,6 +12,8 @@ mod request;
 mod settings;
 
 pub(crate) use basis::{Bases, Overlaps};
+pub use calibration::{Calibration, TERMS};
+pub(crate) use columns::View;
 pub use compress::{Report, Template};
 pub use encoding::UnreadableTemplate;
 pub use preset::Preset;
@@ -19,13 +22,14 @@ pub use recipe::{PatchSelection, Recipe, RecipeError};
 pub use request::{PatchChoice, RecipeRequest};
 pub use settings::{Compression, FalseMatchRate, Settings};
 
+use crate::face::Digest;
 use crate::grassmann::GeometryError;
 
 /// Why a set of usable frames still makes no template or probe.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SetError {
-    /// Every patch is flat, or there were no frames.
-    #[error("no patch of these images has any detail")]
+    /// Every patch is flat or covered, or there were no frames.
+    #[error("no patch of these images shows a face: they are flat, covered or noise")]
     NoDetail,
     /// The probe and a template together could fill a patch, where everyone meets at angle 0.
     #[error(
@@ -40,6 +44,16 @@ pub enum SetError {
         /// The highest rank that the patch has room for.
         most: usize,
     },
+    /// The images fall into two groups that are strangers to each other.
+    #[error(
+        "these images show two people: {} of them look like one person and {} like another; enrol each alone",
+        .groups[0].len(),
+        .groups[1].len()
+    )]
+    TwoPeople {
+        /// The frames that are surely in each group, the larger group first.
+        groups: [Vec<Digest>; 2],
+    },
     /// A decomposition failed.
     #[error("the images could not be compressed: {0}")]
     Geometry(#[from] GeometryError),
@@ -51,6 +65,7 @@ impl SetError {
         match self {
             Self::NoDetail => "no-detail",
             Self::TooManyImages { .. } => "too-many-images",
+            Self::TwoPeople { .. } => "two-people",
             Self::Geometry(_) => "not-compressible",
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Compression, FalseMatchRate, Settings};
+use super::{Calibration, Compression, FalseMatchRate, Settings};
 use crate::face::{Alignment, Layer, Normalisation, Patch, Shift};
 use crate::grassmann::Metric;
 
@@ -39,13 +39,13 @@ impl Preset {
         let coarse = Layer {
             spacing: 5,
             // Photos vary more in pose than in light, and aligned crops the other way round.
-            weight: if alignment == Alignment::Detect { 0.5 } else { 0.25 },
+            weight: if alignment == Alignment::Detect { 0.5 } else { 0.2 },
             shift: Shift { steps: 2, pixels: 2, price: 0.017 },
             ..Layer::plain(Normalisation::Edges, [63, 72])
         };
         let fine = Layer {
             weight: 1.0 - coarse.weight,
-            shift: Shift { steps: 3, pixels: 1, price: 0.035 },
+            shift: Shift { steps: 3, pixels: 1, price: 0.017 },
             ..Layer::plain(Normalisation::Contrast, [63, 72])
         };
         let default = Settings {
@@ -61,6 +61,8 @@ impl Preset {
             metric: Metric::MinimalAngle,
             angles: None,
             false_match_rate: FalseMatchRate::default(),
+            calibration: Some(calibration(alignment)),
+            skip_covered: true,
             keep_frames: true,
         };
         match self {
@@ -72,8 +74,28 @@ impl Preset {
                 probe_rank: None,
                 // Raw pixels meet at angles as small as the rounding of 8 bits.
                 bits: 16,
+                calibration: None,
+                skip_covered: false,
                 ..default
             },
         }
     }
+}
+
+/// Fitted by `facespan eval --calibrate` on Yale B, CMU PIE, ORL and Caltech faces together.
+fn calibration(alignment: Alignment) -> Calibration {
+    let (mean, spread, [eye, bridge, cheek, nose, jaw, lips]) = match alignment {
+        Alignment::Aligned => (
+            [1.59, -0.27, -0.29, 0.41, -2.34, -0.08, -0.06, -0.01],
+            [-1.19, -0.11, -0.16, -0.06, 0.82, -0.01, -0.07, -0.26],
+            [-0.07, -0.04, 0.06, -0.05, 0.1, -0.09],
+        ),
+        Alignment::Detect => (
+            [1.32, -0.25, -0.28, 0.48, -2.09, -0.07, -0.04, -0.01],
+            [-1.16, -0.16, -0.2, -0.21, 0.95, 0.08, 0.0, -0.26],
+            [-0.08, -0.04, 0.09, -0.09, 0.1, -0.1],
+        ),
+    };
+    let offsets = [eye, bridge, eye, cheek, nose, cheek, jaw, lips, jaw];
+    Calibration { mean, patches: GRID_NAMES.map(String::from).into_iter().zip(offsets).collect(), spread, doubt: 0.7 }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::basis::LONGEST;
-use super::columns::{Columns, Views};
+use super::columns::{Columns, View};
 use super::recipe::Part;
 use super::{Bases, PatchSelection, Recipe, SetError};
 use crate::face::Frame;
@@ -20,12 +20,15 @@ pub struct Probe {
 impl Probe {
     /// Encodes the selected patches of a set.
     pub fn new(recipe: &Recipe, frames: &[Frame], selection: &PatchSelection) -> Result<Self, SetError> {
-        let views = Views::new(recipe, frames);
-        let encode = |part: &Part| {
-            let columns = selection.contains(part.patch).then(|| views.columns(part)).flatten();
+        Self::of_views(recipe, &View::of_set(recipe, frames).iter().collect::<Vec<_>>(), selection)
+    }
+
+    pub(crate) fn of_views(recipe: &Recipe, views: &[&View], selection: &PatchSelection) -> Result<Self, SetError> {
+        let encode = |(index, part): (usize, &Part)| {
+            let columns = selection.contains(part.patch).then(|| Columns::of(views, index)).flatten();
             columns.map(|columns| shifted(recipe, part, &columns)).transpose()
         };
-        let parts: Vec<_> = recipe.parts().par_iter().map(encode).collect::<Result<_, _>>()?;
+        let parts: Vec<_> = recipe.parts().par_iter().enumerate().map(encode).collect::<Result<_, _>>()?;
         if parts.iter().all(Option::is_none) {
             return Err(SetError::NoDetail);
         }
@@ -42,16 +45,16 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
         return Err(SetError::TooManyImages { patch: settings.patches[part.patch].name.clone(), rank, most });
     }
     let mix = |weights: faer::ColRef<'_, f64>| {
-        let mut mixed = vec![0.0; columns.windows[0].len()];
-        for (window, weight) in columns.windows.iter().zip(weights.iter()) {
-            mixed.iter_mut().zip(window).for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        let mut mixed = vec![0.0; columns.cuts[0].window.len()];
+        for (cut, weight) in columns.cuts.iter().zip(weights.iter()) {
+            mixed.iter_mut().zip(&cut.window).for_each(|(sum, &value)| *sum += weight * f64::from(value));
         }
         let scale = LONGEST / faer::ColRef::from_slice(&mixed).norm_l2();
         mixed.iter().map(|value| (value * scale + 0.5_f64.copysign(*value)) as i16).collect::<Vec<_>>()
     };
     let windows: Vec<_> = weights.col_iter().map(mix).collect();
     let side = settings.layers[part.layer].shift.side();
-    Ok(Bases::new(side * side, rank, part.crop.len(), |j, shift, mut values| {
+    Ok(Bases::new(side * side, rank, &part.crop, |j, shift, mut values| {
         for run in part.crop.column(&windows[j], [shift % side, shift / side]) {
             values.split_off_mut(..run.len()).expect("runs add up to the column").copy_from_slice(run);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Compression, RecipeRequest, Settings};
+use super::{Calibration, Compression, RecipeRequest, Settings};
 use crate::face::{Crop, Framing, Patch};
 
 /// The most values in one image's columns over all patches, layers and shifts. It bounds a probe's memory.
@@ -78,6 +78,11 @@ impl Recipe {
         let names = names.unwrap_or_default().split(',').map(str::trim).filter(|name| !name.is_empty());
         let named: Vec<usize> = names.map(|name| position(&self.settings.patches, name)).collect::<Result<_, _>>()?;
         Ok(PatchSelection { named: (!named.is_empty()).then_some(named) })
+    }
+
+    /// The same recipe, judged by another calibration.
+    pub fn with_calibration(&self, calibration: Calibration) -> Result<Self, RecipeError> {
+        Self::try_from(Settings { calibration: Some(calibration), ..self.settings().clone() })
     }
 
     pub(crate) fn parts(&self) -> &[Part] {
@@ -161,6 +166,11 @@ fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
     within("`false_match_rate.identify`", settings.false_match_rate.identify, 1e-9..=0.5)?;
     within("`false_match_rate.verify`", settings.false_match_rate.verify, 1e-9..=0.5)?;
     require([8, 16].contains(&settings.bits), || "`bits` must be 8 or 16".into())?;
+    if let Some(Calibration { mean, patches, spread, doubt }) = &settings.calibration {
+        within("the calibration's `doubt`", *doubt, 0.01..=100.0)?;
+        let mut weights = mean.iter().chain(spread).chain(patches.values());
+        weights.try_for_each(|&weight| within("a weight of the calibration", weight, -100.0..=100.0))?;
+    }
     within("the number of layers", settings.layers.len(), 1..=4)?;
     for layer in &settings.layers {
         within("a layer's width", layer.size[0], 4..=settings.frame[0])?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
 use super::recipe::{check_frame, position};
-use super::{Compression, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
+use super::{Calibration, Compression, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
 use crate::face::{Alignment, Layer, Patch};
 use crate::grassmann::Metric;
 
@@ -40,6 +40,10 @@ pub struct RecipeRequest {
     pub angles: Option<usize>,
     /// How often a stranger may be matched.
     pub false_match_rate: Option<FalseMatchRate>,
+    /// A calibration from `facespan eval --calibrate`.
+    pub calibration: Option<Calibration>,
+    /// Whether covered patches are found and left out.
+    pub skip_covered: Option<bool>,
     /// Whether registered frames are stored.
     pub keep_frames: Option<bool>,
 }
@@ -82,7 +86,7 @@ impl RecipeRequest {
             PatchChoice::Custom(patch) => Ok(patch),
         };
         let patches = self.patches.map(|choices| choices.into_iter().map(choose).collect()).transpose()?;
-        Recipe::try_from(Settings {
+        let mut settings = Settings {
             layers: self.layers.unwrap_or(preset.layers),
             patches: patches.unwrap_or(preset.patches),
             compression: self.compression.unwrap_or(preset.compression),
@@ -94,8 +98,13 @@ impl RecipeRequest {
             angles: self.angles,
             false_match_rate: self.false_match_rate.unwrap_or(preset.false_match_rate),
             keep_frames: self.keep_frames.unwrap_or(preset.keep_frames),
+            skip_covered: self.skip_covered.unwrap_or(preset.skip_covered),
             ..preset
-        })
+        };
+        let standard = self.preset.settings(self.alignment);
+        let inherited = standard.calibration.clone().filter(|_| settings.is_narrowing_of(&standard));
+        settings.calibration = self.calibration.or(inherited);
+        Recipe::try_from(settings)
     }
 }
 

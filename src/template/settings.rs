@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Calibration;
 use crate::face::{Alignment, Layer, Patch};
 use crate::grassmann::Metric;
 
@@ -36,6 +37,10 @@ pub struct Settings {
     pub angles: Option<usize>,
     /// How often a stranger may be matched.
     pub false_match_rate: FalseMatchRate,
+    /// How near strangers come under this recipe. A gallery fits one on synthetic people if it has none.
+    pub calibration: Option<Calibration>,
+    /// Whether patches that are masked, blown out or black are found and left out.
+    pub skip_covered: bool,
     /// Whether registered frames are stored, so that images can be added and the gallery rebuilt.
     pub keep_frames: bool,
 }
@@ -65,5 +70,27 @@ pub struct FalseMatchRate {
 impl Default for FalseMatchRate {
     fn default() -> Self {
         Self { identify: 0.01, verify: 0.001 }
+    }
+}
+
+impl Settings {
+    /// Whether these measure as `other` does, with at most its patches and ranks, so that its calibration holds.
+    pub(super) fn is_narrowing_of(&self, other: &Self) -> bool {
+        (self.frame, &self.layers) == (other.frame, &other.layers)
+            && self.patches.iter().all(|patch| other.patches.contains(patch))
+            && (self.compression != Compression::None && self.rank <= other.rank)
+            && self.probe_rank.unwrap_or(usize::MAX) <= other.probe_rank.unwrap_or(usize::MAX)
+    }
+
+    /// Whether frames are cut into the same columns under both.
+    pub(crate) fn cuts_as(&self, other: &Self) -> bool {
+        (self.frame, &self.layers, &self.patches, self.skip_covered)
+            == (other.frame, &other.layers, &other.patches, other.skip_covered)
+    }
+
+    /// Whether templates made under `other` are the same under these: only the judgement of them may differ.
+    pub fn makes_the_templates_of(&self, other: &Self) -> bool {
+        let Self { metric, angles, false_match_rate, .. } = *other;
+        Self { metric, angles, false_match_rate, calibration: other.calibration.clone(), ..self.clone() } == *other
     }
 }

@@ -1,0 +1,3 @@
+//! Protocols and error rates.
+
+pub mod calibration;

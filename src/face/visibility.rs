@@ -1,0 +1,85 @@
+//! Which parts of a frame show a face, rather than a mask, a glare or deep shadow.
+//!
+//! The frame is judged in three rows of three zones, by the relative contrast of its shading.
+
+use std::array::from_fn;
+
+use rayon::prelude::*;
+
+use super::plane::Plane;
+use super::{Frame, Patch};
+
+const GRID: [usize; 2] = [63, 72];
+const ZONE: [usize; 2] = [GRID[0] / 3, GRID[1] / 3];
+
+/// Even smooth skin has more contrast than this; paint, glare and black have less.
+const FLAT: f32 = 0.0007;
+/// The contrast that a fifth of an eye, a nose or a mouth exceeds. Cloth over them does not.
+const LANDMARK: [[f32; 3]; 3] = [[0.018, 0.0, 0.018], [0.0, 0.012, 0.0], [0.0, 0.012, 0.0]];
+/// A zone that changes less than this share of the most changing one is pasted on, not lit.
+const FROZEN: f32 = 0.02;
+
+/// The zones of one frame that can be seen, by rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Visibility([[bool; 3]; 3]);
+
+impl Visibility {
+    pub const WHOLE: Self = Self([[true; 3]; 3]);
+
+    /// What each frame of a set shows.
+    pub fn of_set(frames: &[&Frame]) -> Vec<Self> {
+        let logs: Vec<Plane> = frames.par_iter().map(|frame| frame.plane().resize(GRID).log()).collect();
+        let lit = changing_zones(&logs);
+        logs.par_iter().map(|log| Self::of(log, lit)).collect()
+    }
+
+    fn of(log: &Plane, lit: [[bool; 3]; 3]) -> Self {
+        let smooth = log.blur(0.6);
+        let (grain, shading) =
+            (log.zip(&smooth, |a, b| (a - b).abs()), smooth.zip(&log.blur(1.5), |a, b| (a - b).abs()));
+        let noise = grain.zip(&shading, |grain, shading| f32::from(grain > shading));
+        let [top, middle, bottom]: [[bool; 3]; 3] = from_fn(|row| {
+            from_fn(|column| {
+                let share = |plane, holds: &dyn Fn(f32) -> bool| zone_mean(plane, row, column, |v| f32::from(holds(v)));
+                lit[row][column]
+                    && share(&shading, &|contrast| contrast < FLAT) < 0.35
+                    && share(&shading, &|contrast| contrast >= LANDMARK[row][column]) > 0.2
+                    && zone_mean(&noise, row, column, |value| value) < 0.54
+            })
+        });
+        // Cheeks, jaws and the bridge are too plain to tell from cloth, so they follow their row's landmarks.
+        let follow = |[left, centre, right]: [bool; 3]| [left && centre, centre, right && centre];
+        Self([[top[0], top[1] && (top[0] || top[2]), top[2]], follow(middle), follow(bottom)])
+    }
+
+    /// Whether most of a patch can be seen.
+    pub fn shows(self, patch: &Patch, frame: [usize; 2]) -> bool {
+        let overlap = |start: usize, length: usize, zone: usize, side: usize| {
+            (start + length).min((zone + 1) * side / 3).saturating_sub(start.max(zone * side / 3)) as isize
+        };
+        let zones = (0..3).flat_map(|row| (0..3).map(move |column| (row, column)));
+        let votes = zones.flat_map(|(row, column)| {
+            patch.rectangles.iter().map(move |&[x, y, width, height]| {
+                let area = overlap(x, width, column, frame[0]) * overlap(y, height, row, frame[1]);
+                if self.0[row][column] { area } else { -area }
+            })
+        });
+        votes.sum::<isize>() > 0
+    }
+}
+
+/// A sticker or an overlay has texture, and would match its copy on a stranger. But it ignores the light.
+fn changing_zones(logs: &[Plane]) -> [[bool; 3]; 3] {
+    let mut change = Plane::zeros(GRID[0], GRID[1]);
+    for log in logs {
+        change = change.zip(&log.zip(&logs[0], |a, b| (a - b).abs()), f32::max);
+    }
+    let zones: [[f32; 3]; 3] = from_fn(|row| from_fn(|column| zone_mean(&change, row, column, |value| value)));
+    let most = zones.as_flattened().iter().copied().fold(0.0, f32::max);
+    zones.map(|row| row.map(|zone| most < 0.05 || zone > FROZEN * most))
+}
+
+fn zone_mean(plane: &Plane, row: usize, column: usize, of: impl Fn(f32) -> f32) -> f32 {
+    let lines = (row * ZONE[1]..(row + 1) * ZONE[1]).map(|y| &plane.row(y)[column * ZONE[0]..][..ZONE[0]]);
+    lines.flatten().map(|&value| of(value)).sum::<f32>() / (ZONE[0] * ZONE[1]) as f32
+}

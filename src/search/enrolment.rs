@@ -1,0 +1,34 @@
+//! A set made ready for a gallery: checked, compressed and graded.
+
+use super::{Quality, two_people};
+use crate::face::Frame;
+use crate::template::{Recipe, RecipeRequest, Report, SetError, Template, View};
+
+/// A subject's template, with an account of it.
+#[derive(Debug, Clone)]
+pub struct Enrolled {
+    /// What is searched.
+    pub template: Template,
+    /// How the set was compressed.
+    pub report: Report,
+    /// How good the set is.
+    pub quality: Quality,
+}
+
+impl Enrolled {
+    /// As [`Template::new`], but a set that is half one person and half another is refused.
+    pub fn new(recipe: &Recipe, frames: &[Frame]) -> Result<Self, SetError> {
+        let views = View::of_set(recipe, frames);
+        let views: Vec<_> = views.iter().collect();
+        // A recipe under study may be too weak to tell two people from two lights, so the default one judges.
+        let request = RecipeRequest { alignment: recipe.settings().alignment, ..RecipeRequest::default() };
+        let judge = request.resolve().expect("the default preset is valid");
+        if recipe.settings().cuts_as(judge.settings()) {
+            two_people::check(&judge, &views)?;
+        } else {
+            two_people::check(&judge, &View::of_set(&judge, frames).iter().collect::<Vec<_>>())?;
+        }
+        let (template, report) = Template::of_views(recipe, &views, recipe.settings().compression)?;
+        Ok(Self { quality: Quality::of(recipe, frames, &template), template, report })
+    }
+}

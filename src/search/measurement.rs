@@ -1,0 +1,82 @@
+//! The one exact path from a probe and a template to their distance.
+
+use std::f64::consts::FRAC_PI_2;
+
+use faer::Mat;
+
+use super::Evidence;
+use super::shift::best_shifts;
+use crate::grassmann::{Metric, angles_from_cosines};
+use crate::template::{Probe, Template};
+
+/// A request's own choice of distance. What it leaves out comes from the recipe.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Distance {
+    /// How a patch's angles become its distance.
+    pub metric: Option<Metric>,
+    /// How many of the smallest angles the metric sees.
+    pub angles: Option<usize>,
+}
+
+/// How near a probe is to a template, before any judgement.
+#[derive(Debug, Clone)]
+pub(crate) struct Measurement {
+    /// The mean of the chosen metric over the patches that both have.
+    pub distance: f64,
+    /// Those patches, each with its minimal angle.
+    pub patches: Vec<(usize, f64)>,
+    /// `None` if they have no patch in common.
+    pub evidence: Option<Evidence>,
+}
+
+/// One part of a probe at the shift where it meets a template best.
+pub(super) struct Meeting {
+    pub patch: usize,
+    pub shift: usize,
+    /// `XᵀY` for the probe's basis `X` and the template's `Y`.
+    pub overlap: Mat<f64>,
+}
+
+/// The parts of one layer that the probe and the template both have.
+pub(super) fn meet(probe: &Probe, template: &Template, layer: usize) -> Vec<Meeting> {
+    let settings = probe.recipe.settings();
+    let first = layer * settings.patches.len();
+    let overlaps = |patch: usize| {
+        Some((patch, probe.parts[first + patch].as_ref()?.overlaps(template.parts[first + patch].as_ref()?)))
+    };
+    let (patches, overlaps): (Vec<_>, Vec<_>) = (0..settings.patches.len()).filter_map(overlaps).unzip();
+    let shifts = best_shifts(&overlaps, settings.layers[layer].shift.price);
+    let meetings = patches.into_iter().zip(overlaps).zip(shifts);
+    meetings.map(|((patch, overlaps), shift)| Meeting { patch, shift, overlap: overlaps.matrix(shift) }).collect()
+}
+
+pub(crate) fn measure(probe: &Probe, template: &Template, choice: Distance) -> Measurement {
+    #[derive(Clone, Default)]
+    struct Sums {
+        weight: f64,
+        angle: f64,
+        distance: f64,
+    }
+    let settings = probe.recipe.settings();
+    let metric = choice.metric.unwrap_or(settings.metric);
+    let kept = choice.angles.or(settings.angles).unwrap_or(usize::MAX).max(1);
+
+    let mut sums = vec![Sums::default(); settings.patches.len()];
+    for (index, layer) in settings.layers.iter().enumerate() {
+        for Meeting { patch, overlap, .. } in meet(probe, template, index) {
+            // A part whose decomposition fails is no evidence either way.
+            let Ok(mut angles) = angles_from_cosines(overlap.as_ref()) else { continue };
+            angles.truncate(kept);
+            sums[patch].weight += layer.weight;
+            sums[patch].angle += layer.weight * angles[0];
+            sums[patch].distance += layer.weight * metric.distance(&angles);
+        }
+    }
+    let used = || sums.iter().enumerate().filter(|(_, sums)| sums.weight > 0.0);
+    let patches: Vec<_> = used().map(|(patch, sums)| (patch, sums.angle / sums.weight)).collect();
+    let distance = match patches.len() {
+        0 => metric.distance(&vec![FRAC_PI_2; kept.min(settings.rank)]),
+        count => used().map(|(_, sums)| sums.distance / sums.weight).sum::<f64>() / count as f64,
+    };
+    Measurement { distance, evidence: Evidence::new(probe, template, &patches), patches }
+}

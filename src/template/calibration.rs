@@ -1,0 +1,29 @@
+//! What a recipe knows of strangers: how near they come, and how much that varies.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The number of things about a comparison that predict a stranger's angle.
+pub const TERMS: usize = 8;
+
+/// A model of `ln tan θ`, where θ is a stranger's mean minimal angle; on that scale the spread hardly
+/// depends on the mean.
+///
+/// Its terms are 1, `p`, `t`, `a + b`, `ab`, `abp`, `abt` and `m`: `p` and `t` are the logarithms of the
+/// probe's and the template's ranks, `a` and `b` their smoothness, and `m` is the logarithm of the
+/// number of patches used.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Calibration {
+    /// The weight of each term in the mean.
+    #[schema(value_type = Vec<f64>, min_items = 8, max_items = 8)]
+    pub mean: [f64; TERMS],
+    /// What each patch adds to the mean when it is used alone.
+    pub patches: BTreeMap<String, f64>,
+    /// The weight of each term in the logarithm of the standard deviation.
+    #[schema(value_type = Vec<f64>, min_items = 8, max_items = 8)]
+    pub spread: [f64; TERMS],
+    /// How many standard deviations the mean may be off for one probe, before a gallery corrects it.
+    pub doubt: f64,
+}
