@@ -88,6 +88,10 @@ impl Client {
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
+        if url.scheme() == "http" {
+            // Loading the system's roots is slow, and fails where there are none.
+            http = http.tls_certs_only([]);
+        }
         if is_local(&url) {
             http = http.no_proxy();
         }

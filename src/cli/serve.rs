@@ -18,6 +18,8 @@ use crate::http::{self, Access};
 use crate::service::{self, Service};
 
 pub const DEFAULT_DATABASE: &str = "facespan.db";
+/// A stalled client must not keep the server from stopping.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(25);
 
 /// Run the server
 #[derive(Args)]
@@ -135,14 +137,20 @@ impl ServerOptions {
 impl Server {
     /// Serves until interrupted or terminated, then finishes the requests in flight.
     pub async fn run(self) -> Result<()> {
-        let stop = stop_signal()?;
+        let (stop, overdue) = (stop_signal()?, stop_signal()?);
         tracing::info!(url = %format!("http://{}", self.address), "listening");
-        axum::serve(self.listener, self.router)
-            .with_graceful_shutdown(async {
-                stop.await;
-                tracing::info!("finishing the requests in flight");
-            })
-            .await?;
+        let serving = axum::serve(self.listener, self.router).with_graceful_shutdown(async {
+            stop.await;
+            tracing::info!("finishing the requests in flight");
+        });
+        let overdue = async {
+            overdue.await;
+            tokio::time::sleep(SHUTDOWN_GRACE).await;
+        };
+        tokio::select! {
+            served = serving => served?,
+            () = overdue => tracing::warn!("dropping the requests that are still open"),
+        }
         self.service.close().await;
         tracing::info!("stopped");
         Ok(())

@@ -3,6 +3,7 @@
 mod auth;
 mod extract;
 mod galleries;
+mod linger;
 mod matching;
 mod metrics;
 mod openapi;
@@ -76,6 +77,7 @@ pub fn router(service: Arc<Service>, config: Config) -> Router {
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, config.request_timeout))
         .layer(CatchPanicLayer::new())
         .layer(middleware::map_response_with_state(config.max_request_bytes, problem::from_plain_error))
+        .layer(middleware::map_request(linger::discard_unread_body))
         .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
         .layer(middleware::from_fn_with_state(metrics, metrics::record))
         .layer(PropagateRequestIdLayer::x_request_id())
