@@ -914,10 +914,17 @@ components:
             type: integer
             minimum: 0
           description: The width and height that the frame is scaled to first.
-        shift:
+        spacing:
           type: integer
-          description: How many of this layer's pixels a probe may be shifted by, each way.
+          description: One pixel in this many is kept, each way.
           minimum: 0
+        weight:
+          type: number
+          format: double
+          description: The layer's part in a patch's angle, relative to the other layers.
+        shift:
+          $ref: '#/components/schemas/Shift'
+          description: How far a probe may be moved to meet a template. None by default.
       additionalProperties: false
     Metric:
       type: string
@@ -935,6 +942,7 @@ components:
       enum:
       - none
       - contrast
+      - edges
     PairForm:
       type: object
       description: Two sets to compare.
@@ -1354,6 +1362,26 @@ components:
             - 214
           - - 371
             - 211
+    Shift:
+      type: object
+      description: 'The shift search: the face moves as a whole, and each patch may move further at a price.'
+      properties:
+        steps:
+          type: integer
+          description: The most steps in each direction.
+          default: 0
+          minimum: 0
+        pixels:
+          type: integer
+          description: The layer's pixels to a step.
+          default: 1
+          minimum: 0
+        price:
+          type: number
+          format: float
+          description: Radians that a patch must gain for each squared step away from the face's shift.
+          default: 0.03500000014901161
+      additionalProperties: false
     Subject:
       type: object
       description: An enrolled person.

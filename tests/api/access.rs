@@ -1,0 +1,59 @@
+//! Keys.
+
+use std::fs;
+
+use reqwest::Method;
+
+use crate::harness::{KEY, TestApp, assert_mentions, send};
+
+#[tokio::test]
+async fn every_route_under_v1_needs_the_key() {
+    let app = TestApp::start().await;
+    let document = facespan::http::openapi_yaml();
+    let (mut path, mut checked) = ("", 0);
+    for line in document.lines() {
+        if let Some(route) = line.strip_prefix("  ").filter(|rest| rest.starts_with('/')) {
+            path = route.trim_end_matches(':');
+        }
+        if path.starts_with("/v1/")
+            && ["    get:", "    put:", "    post:", "    patch:", "    delete:"].contains(&line)
+        {
+            let method: Method = line.trim_matches([' ', ':']).to_uppercase().parse().unwrap();
+            let request = || app.anonymous(method.clone(), &path.replace("{gallery}", "lab"));
+            for request in [request(), request().bearer_auth("wrong"), request().bearer_auth(&KEY[1..])] {
+                let reply = send(request).await;
+                reply.problem(401, "unauthorized");
+                assert_eq!(reply.headers["www-authenticate"], "Bearer");
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked >= 13, "only {checked} operations were found");
+}
+
+#[tokio::test]
+async fn the_first_start_generates_a_private_key_that_later_starts_keep() {
+    let mut app = TestApp::launch(&["serve", "--api-key", "", "--database", "data/faces.db"]);
+    let key = fs::read_to_string(app.path("data/faces.key")).unwrap().trim().to_owned();
+    assert!(key.len() > 40 && !app.log().contains(&key));
+    #[cfg(unix)]
+    for file in fs::read_dir(app.path("data")).unwrap().map(Result::unwrap) {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+    }
+
+    app.crash_and_restart();
+    send(app.anonymous(Method::GET, "/v1/galleries").bearer_auth("")).await.problem(401, "unauthorized");
+    send(app.anonymous(Method::GET, "/v1/galleries").bearer_auth(key)).await.ok(200);
+}
+
+#[tokio::test]
+async fn no_auth_works_on_loopback_only() {
+    let app = TestApp::launch(&["serve", "--no-auth"]);
+    send(app.anonymous(Method::GET, "/v1/galleries")).await.ok(200);
+
+    let arguments = ["serve", "--no-auth", "--listen", "0.0.0.0:0", "--database", "other.db"];
+    let output = app.command().args(arguments).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["loopback"]);
+}

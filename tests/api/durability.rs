@@ -1,0 +1,85 @@
+//! Crashes, hang-ups and shutdown.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::faces::{self, ALICE, BOB, STRANGER};
+use crate::harness::{KEY, LAB, TestApp, assert_mentions, column, subject, wait_for};
+
+#[tokio::test]
+async fn the_answers_are_the_same_after_kill_9() {
+    let mut app = TestApp::with_people().await;
+    app.enrol("erased", &faces::enrolment(STRANGER)).await.ok(201);
+    app.enrol("alice", &faces::probe(ALICE)[..1]).await.ok(200);
+    app.patch(&subject("bob"), json!({"metadata": {"floor": 2}})).await.ok(200);
+    app.put("/v1/galleries/paper", json!({"preset": "paper"})).await.ok(201);
+    app.delete(&subject("erased")).await.ok(204);
+
+    let answers = async |app: &TestApp| {
+        let mut answers =
+            vec![app.get("/v1/galleries").await.ok(200), app.get(&format!("{LAB}/subjects")).await.ok(200)];
+        for person in [ALICE, BOB, STRANGER] {
+            answers.push(app.identify("", &faces::probe(person)).await.ok(200));
+        }
+        Value::from(answers)
+    };
+    let before = answers(&app).await;
+    assert_eq!(column(&before, "/match"), json!([null, null, "alice", "bob", null]));
+    app.crash_and_restart();
+    assert_eq!(answers(&app).await, before);
+    assert_eq!(app.enrol("bob", &faces::probe(BOB)).await.ok(200)["image_count"], 15);
+}
+
+#[tokio::test]
+async fn clients_that_hang_up_leave_the_index_equal_to_the_database() {
+    let app = TestApp::start().await;
+    let set = faces::probe(ALICE);
+    // The deadlines sweep through an enrolment, commit included, until a few are met.
+    let (mut deadline, mut answered) = (Duration::from_micros(200), 0);
+    while answered < 5 {
+        let request = app.request(Method::POST, &format!("{}/images", subject(&format!("{deadline:?}"))));
+        answered += usize::from(request.multipart(faces::form(&set)).timeout(deadline).send().await.is_ok());
+        deadline = deadline.mul_f32(1.04);
+    }
+    // A write queues behind any that is still under way.
+    app.enrol("last", &set).await.ok(201);
+
+    let stored = app.get(&format!("{LAB}/subjects?limit=1000")).await.ok(200);
+    let searched = app.identify("top=1000", &set).await.ok(200);
+    assert_eq!(searched["candidates"].as_array().unwrap().len(), stored["subjects"].as_array().unwrap().len());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn shutdown_finishes_the_request_in_flight() {
+    let mut app = TestApp::start().await;
+    let body = json!({"images": faces::base64_list(&faces::enrolment(ALICE))}).to_string();
+    let mut connection = TcpStream::connect(app.url.trim_start_matches("http://")).unwrap();
+    write!(
+        connection,
+        "POST {LAB}/subjects/alice/images HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {KEY}\r\n\
+         Expect: 100-continue\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    )
+    .unwrap();
+    connection.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+
+    app.terminate();
+    wait_for(|| app.log().contains("in flight").then_some(()));
+    connection.write_all(body.as_bytes()).unwrap();
+    let reply = std::io::read_to_string(connection).unwrap();
+    assert!(reply.starts_with("HTTP/1.1 201"), "{reply}");
+    assert!(app.exit_status().success());
+}
+
+#[tokio::test]
+async fn a_second_server_on_the_same_file_is_refused() {
+    let app = TestApp::start().await;
+    let output = app.command().arg("serve").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["another server", "facespan.db"]);
+}

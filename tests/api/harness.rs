@@ -1,0 +1,237 @@
+//! A real server process in a folder of its own, and a client for it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use reqwest::header::HeaderMap;
+use reqwest::multipart::Form;
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::faces::{self, File};
+
+pub const KEY: &str = "key-of-the-tests";
+/// An aligned gallery, which [`TestApp::start`] creates.
+pub const LAB: &str = "/v1/galleries/lab";
+/// Only a hung server takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct TestApp {
+    pub url: String,
+    pub http: reqwest::Client,
+    process: Process,
+    arguments: Vec<String>,
+    folder: TempDir,
+}
+
+/// Killed when dropped, so that a failed test leaves nothing running.
+struct Process(Child);
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+}
+
+impl TestApp {
+    pub async fn start() -> Self {
+        Self::start_with(&[]).await
+    }
+
+    pub async fn start_with(flags: &[&str]) -> Self {
+        let app = Self::launch(&[&["serve", "--api-key", KEY], flags].concat());
+        app.put(LAB, json!({"alignment": "aligned"})).await.ok(201);
+        app
+    }
+
+    /// With `alice` and `bob` in [`LAB`].
+    pub async fn with_people() -> Self {
+        let app = Self::start().await;
+        app.enrol("alice", &faces::enrolment(faces::ALICE)).await.ok(201);
+        app.enrol("bob", &faces::enrolment(faces::BOB)).await.ok(201);
+        app
+    }
+
+    /// Runs a command that serves, and waits for it to print its address.
+    pub fn launch(arguments: &[&str]) -> Self {
+        #[expect(deprecated, reason = "ring is the provider that the crate builds")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let folder = TempDir::new().unwrap();
+        let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
+        let (process, url) = spawn(folder.path(), &arguments);
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
+        Self { url, http, process, arguments, folder }
+    }
+
+    /// `kill -9`, then a new process on the same files.
+    pub fn crash_and_restart(&mut self) {
+        self.process.kill();
+        (self.process, self.url) = spawn(self.folder.path(), &self.arguments);
+    }
+
+    pub fn terminate(&self) {
+        let kill = format!("kill -TERM {}", self.process.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub fn exit_status(&mut self) -> ExitStatus {
+        wait_for(|| self.process.0.try_wait().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// All that the server has printed.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.path("log")).unwrap()
+    }
+
+    /// The program as a second command of the same user, pointed at this server.
+    pub fn command(&self) -> Command {
+        let mut command = program(self.folder.path());
+        command.env("FACESPAN_URL", &self.url);
+        command
+    }
+
+    pub fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}{path}", self.url))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.anonymous(method, path).bearer_auth(KEY)
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        send(self.request(Method::GET, path)).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Reply {
+        send(self.request(Method::DELETE, path)).await
+    }
+
+    pub async fn put(&self, path: &str, body: Value) -> Reply {
+        send(self.request(Method::PUT, path).json(&body)).await
+    }
+
+    pub async fn patch(&self, path: &str, body: Value) -> Reply {
+        send(self.request(Method::PATCH, path).json(&body)).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
+        send(self.request(Method::POST, path).json(&body)).await
+    }
+
+    pub async fn post_form(&self, path: &str, form: Form) -> Reply {
+        send(self.request(Method::POST, path).multipart(form)).await
+    }
+
+    pub async fn enrol(&self, id: &str, files: &[File]) -> Reply {
+        self.post_form(&format!("{}/images", subject(id)), faces::form(files)).await
+    }
+
+    pub async fn replace(&self, id: &str, files: &[File]) -> Reply {
+        send(self.request(Method::PUT, &format!("{}/images", subject(id))).multipart(faces::form(files))).await
+    }
+
+    pub async fn identify(&self, query: &str, files: &[File]) -> Reply {
+        self.post_form(&format!("{LAB}/identify?{query}"), faces::form(files)).await
+    }
+
+    /// Whom [`LAB`] takes a fresh probe of `person` for.
+    pub async fn match_of(&self, person: u64) -> Value {
+        self.identify("", &faces::probe(person)).await.ok(200)["match"].take()
+    }
+}
+
+impl Reply {
+    /// The body, which must have come with this status.
+    #[track_caller]
+    pub fn ok(&self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.text);
+        if self.text.is_empty() { Value::Null } else { serde_json::from_str(&self.text).unwrap() }
+    }
+
+    /// The detail of a problem, which must have this status and code.
+    #[track_caller]
+    pub fn problem(&self, status: u16, code: &str) -> String {
+        let problem = self.ok(status);
+        assert_eq!(self.headers["content-type"], "application/problem+json");
+        assert_eq!((&problem["status"], &problem["code"]), (&json!(status), &json!(code)), "{problem}");
+        problem["detail"].as_str().unwrap().to_owned()
+    }
+}
+
+impl Process {
+    fn kill(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+pub async fn send(request: RequestBuilder) -> Reply {
+    let response = request.send().await.unwrap();
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    Reply { status, headers, text: response.text().await.unwrap() }
+}
+
+/// The path of a subject of [`LAB`].
+pub fn subject(id: &str) -> String {
+    let escaped: String = id.bytes().map(|byte| format!("%{byte:02X}")).collect();
+    format!("{LAB}/subjects/{escaped}")
+}
+
+/// One field of each object in a list, by JSON pointer.
+pub fn column(list: &Value, pointer: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "`{word}` is not in:\n{text}");
+    }
+}
+
+pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// The program, with `folder` as its whole world.
+fn program(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_facespan"));
+    command.env_clear().env("HOME", folder).env("TMPDIR", folder).current_dir(folder).stdin(Stdio::null());
+    command.env("FACESPAN_LISTEN", "127.0.0.1:0").env("FACESPAN_OFFLINE", "true");
+    command
+}
+
+fn spawn(folder: &Path, arguments: &[String]) -> (Process, String) {
+    let log = fs::File::create(folder.join("log")).unwrap();
+    let child = program(folder).args(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn();
+    let mut process = Process(child.unwrap());
+    let url = wait_for(|| {
+        let exited = process.0.try_wait().unwrap().is_some();
+        let log = fs::read_to_string(folder.join("log")).unwrap();
+        assert!(!exited, "the server stopped:\n{log}");
+        let (_, rest) = log.split_once("http://127.0.0.1:")?;
+        let (port, _) = rest.split_once(|c: char| !c.is_ascii_digit())?;
+        Some(format!("http://127.0.0.1:{port}"))
+    });
+    (process, url)
+}

@@ -1,0 +1,13 @@
+//! The built program, used as a client would use it.
+
+mod access;
+mod bad_input;
+mod cli;
+mod durability;
+mod enrolment;
+mod faces;
+mod galleries;
+mod harness;
+mod matching;
+mod operations;
+mod subjects;
