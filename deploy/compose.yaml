@@ -1,0 +1,28 @@
+# One node with SQLite.
+#
+#   docker compose -f deploy/compose.yaml up --build --detach
+#   docker compose -f deploy/compose.yaml exec facespan cat /data/facespan.key
+
+services:
+  facespan:
+    build: ..
+    image: ${FACESPAN_IMAGE:-facespan}
+    ports:
+      # Loopback by default, because the server speaks plain HTTP.
+      - ${FACESPAN_PUBLISH:-127.0.0.1:8080}:8080
+    environment:
+      # Left empty, a key is generated into the volume.
+      FACESPAN_API_KEY: ${FACESPAN_API_KEY:-}
+      FACESPAN_LOG_FORMAT: json
+    volumes:
+      - facespan-data:/data
+    tmpfs:
+      - /tmp
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+    stop_grace_period: 30s
+
+volumes:
+  facespan-data:

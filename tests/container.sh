@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Builds the real Dockerfile and runs deploy/compose.yaml: a container must enrol, be replaced, and
+# give the same answer. The base images are local stand-ins, so no image registry is needed.
+#
+# Usage, as root, after `cargo build --release`: tests/container.sh FOLDER_OF_YALE_B
+set -euo pipefail
+
+faces=$(realpath "$1")
+cd "$(dirname "$0")/.."
+name=facespan-test-$$
+roots=$PWD/target/stand-ins
+export FACESPAN_IMAGE=$name FACESPAN_PUBLISH=127.0.0.1:
+unset FACESPAN_API_KEY
+
+compose() {
+    docker-compose --project-name "$name" --file deploy/compose.yaml "$@"
+}
+
+clean_up() {
+    compose down --volumes
+    docker image rm --force "$name" "$name-build" "$name-runtime" > /dev/null
+    docker image prune --force --filter "label=$name" > /dev/null
+}
+
+# Debian with a linker, in place of both public images.
+import_runtime_image() {
+    if [[ ! -e $roots/complete ]]; then
+        rm -rf "$roots"
+        mkdir -p "$roots"
+        debootstrap --variant=minbase --include=gcc,libc6-dev bookworm "$roots/debian" > "$roots/log"
+        touch "$roots/complete"
+    fi
+    tar -C "$roots/debian" -c --exclude='./var/cache/apt/*' . | docker import - "$name-runtime"
+}
+
+# The same, with this machine's toolchain and crates, and the dependencies as already built.
+import_build_image() {
+    local toolchain cargo_home=${CARGO_HOME:-$HOME/.cargo}
+    toolchain=$(rustc --print sysroot)
+    tar -c --format=posix --exclude='./var/cache/apt/*' --exclude='*facespan*' --exclude=incremental \
+        --transform='s|^target/|src/target/|S' \
+        -C "$roots/debian" . \
+        -C / "${toolchain#/}/bin" "${toolchain#/}/lib" "${cargo_home#/}/registry/"{cache,index} \
+        -C "$PWD" target/release/{.fingerprint,build,deps} |
+        docker import - "$name-build" \
+            --change "LABEL $name=stand-in" \
+            --change "ENV PATH=$toolchain/bin:/usr/bin:/bin CARGO_HOME=$cargo_home CARGO_NET_OFFLINE=true"
+}
+
+# Returns once the image's own health check passes.
+start() {
+    local health=starting
+    compose up --no-build --detach
+    while [[ $health == starting ]]; do
+        sleep 1
+        health=$(docker inspect --format '{{.State.Health.Status}}' "$(compose ps --quiet)")
+    done
+    [[ $health == healthy ]] || { compose logs; return 1; }
+    FACESPAN_URL=http://$(compose port facespan 8080)
+    export FACESPAN_URL
+}
+
+trap clean_up EXIT
+import_runtime_image
+import_build_image
+docker build --network none --force-rm --tag "$name" \
+    --build-arg "BUILD_IMAGE=$name-build" --build-arg "RUNTIME_IMAGE=$name-runtime" .
+
+start
+[[ $(compose exec -T facespan id -u) == 10001 ]]
+key=$(compose exec -T facespan cat /data/facespan.key)
+people=("$faces"/*/)
+for person in "${people[@]:0:3}"; do
+    images=("$person"*)
+    target/release/facespan enroll --api-key "$key" --aligned "$(basename "$person")" "${images[@]:1:16}"
+done
+probe=${images[0]}
+before=$(target/release/facespan identify --api-key "$key" --json "$probe")
+grep -F "\"match\": \"$(basename "$person")\"" <<< "$before"
+
+compose down
+start
+[[ $(target/release/facespan identify --api-key "$key" --json "$probe") == "$before" ]]
+compose exec -T facespan facespan identify /dev/stdin < "$probe"
+echo "The container gave the same answer after it was replaced."

@@ -1,0 +1,85 @@
+"""Holds a release build to its accuracy limits on real faces.
+
+Usage, after `cargo build --release`: real_faces.py SHARED_FOLDER
+"""
+
+import ast
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PROGRAM = Path(__file__).resolve().parents[1] / "target/release/facespan"
+
+
+@dataclass(frozen=True)
+class Check:
+    """Limits, in percent, on the figures of one protocol of accuracy.py."""
+
+    dataset: str
+    protocol: str
+    at_least: dict[str, float] = field(default_factory=dict)
+    at_most: dict[str, float] = field(default_factory=dict)
+
+    def misses(self, figures: dict[str, float]) -> list[str]:
+        low = [f"{name} is under {limit}" for name, limit in self.at_least.items() if not figures[name] >= limit]
+        high = [f"{name} is over {limit}" for name, limit in self.at_most.items() if not figures[name] <= limit]
+        return low + high
+
+
+CHECKS = [
+    Check("yale-b", "lights-3", at_least={"rank1": 100}),
+    Check("pie-illum", "paper-10", at_most={"far_at_zero_frr": 0}),
+    Check("pie-illum", "paper-karcher", at_most={"far_at_zero_frr": 0}),
+    Check("pie-lights", "paper-10", at_most={"far_at_zero_frr": 0}),
+    Check("pie-lights", "paper-karcher", at_most={"far_at_zero_frr": 0}),
+]
+
+
+@contextmanager
+def server() -> Iterator[str]:
+    """Runs a server on an empty database, and yields its URL."""
+    command = [str(PROGRAM), "serve", "--listen", "127.0.0.1:0", "--log-format", "json"]
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "log")
+        with log.open("w") as output, subprocess.Popen(command, cwd=folder, stderr=output) as process:
+            try:
+                while not (lines := [line for line in log.read_text().splitlines() if '"listening"' in line]):
+                    if process.poll() is not None:
+                        sys.exit(f"the server stopped:\n{log.read_text()}")
+                    time.sleep(0.05)
+                yield json.loads(lines[0])["url"]
+            finally:
+                process.terminate()
+
+
+def measure(shared: Path, url: str, check: Check) -> dict[str, float]:
+    tool, dataset = shared / "tools/accuracy.py", shared / "data" / check.dataset
+    line = subprocess.check_output([sys.executable, tool, dataset, check.protocol, "--url", url], text=True)
+    figures: dict[str, float] = ast.literal_eval(line[line.index("{") :])
+    return figures
+
+
+def main() -> int:
+    shared = Path(sys.argv[1]).resolve()
+    os.environ.update(FACESPAN_API_KEY=secrets.token_urlsafe(), FACESPAN_OFFLINE="true")
+    failed = False
+    with server() as url:
+        for check in CHECKS:
+            figures = measure(shared, url, check)
+            misses = check.misses(figures)
+            verdict = f"FAILED: {', '.join(misses)}" if misses else "ok"
+            print(f"{check.dataset:11} {check.protocol:19} {figures} {verdict}", flush=True)
+            failed |= bool(misses)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
