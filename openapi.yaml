@@ -702,6 +702,50 @@ components:
       enum:
       - detect
       - aligned
+    Calibration:
+      type: object
+      description: |-
+        A model of `ln tan θ`, where θ is a stranger's mean minimal angle; on that scale the spread hardly
+        depends on the mean.
+
+        Its terms are 1, `p`, `t`, `a + b`, `ab`, `abp`, `abt` and `m`: `p` and `t` are the logarithms of the
+        probe's and the template's ranks, `a` and `b` their smoothness, and `m` is the logarithm of the
+        number of patches used.
+      required:
+      - mean
+      - patches
+      - spread
+      - doubt
+      properties:
+        mean:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The weight of each term in the mean.
+          maxItems: 8
+          minItems: 8
+        patches:
+          type: object
+          description: What each patch adds to the mean when it is used alone.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        spread:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The weight of each term in the logarithm of the standard deviation.
+          maxItems: 8
+          minItems: 8
+        doubt:
+          type: number
+          format: double
+          description: How many standard deviations the mean may be off for one probe, before a gallery corrects it.
+      additionalProperties: false
     Candidate:
       allOf:
       - $ref: '#/components/schemas/Score'
@@ -1105,6 +1149,7 @@ components:
       - bits
       - metric
       - false_match_rate
+      - skip_covered
       - keep_frames
       properties:
         alignment:
@@ -1160,6 +1205,14 @@ components:
         false_match_rate:
           $ref: '#/components/schemas/FalseMatchRate'
           description: How often a stranger may be matched.
+        calibration:
+          oneOf:
+          - $ref: '#/components/schemas/Calibration'
+            description: How near strangers come under this recipe. A gallery fits one on synthetic people if it has none.
+          - type: 'null'
+        skip_covered:
+          type: boolean
+          description: Whether patches that are masked, blown out or black are found and left out.
         keep_frames:
           type: boolean
           description: Whether registered frames are stored, so that images can be added and the gallery rebuilt.
@@ -1254,6 +1307,18 @@ components:
           - $ref: '#/components/schemas/FalseMatchRate'
             description: How often a stranger may be matched.
           - type: 'null'
+          default: null
+        calibration:
+          oneOf:
+          - $ref: '#/components/schemas/Calibration'
+            description: A calibration from `facespan eval --calibrate`.
+          - type: 'null'
+          default: null
+        skip_covered:
+          type:
+          - boolean
+          - 'null'
+          description: Whether covered patches are found and left out.
           default: null
         keep_frames:
           type:
@@ -1380,7 +1445,7 @@ components:
           type: number
           format: float
           description: Radians that a patch must gain for each squared step away from the face's shift.
-          default: 0.03500000014901161
+          default: 0.017000000923871994
       additionalProperties: false
     Subject:
       type: object
