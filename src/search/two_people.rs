@@ -12,16 +12,17 @@ const SAMPLE: usize = 64;
 const SMALLEST_GROUP: usize = 3;
 /// Groups are suspect when the link between them is weaker than this share of the links within each.
 const WEAK_LINK: f32 = 0.8;
-/// They are strangers when neither comes nearer to the other than this standard score.
-const STRANGER: f64 = -2.0;
+/// They are two people when their standard score against each other is under this share of the one
+/// between the halves of either group, and at least this far from it.
+const SCORE_SHARE: f64 = 0.2;
+const SCORE_GAP: f64 = 2.5;
 
 /// `recipe` must have a calibration, and `views` must be its own.
 pub(super) fn check(recipe: &Recipe, views: &[&View]) -> Result<(), SetError> {
     // Views are in the order of their digests, so the first are a fair sample.
     let views = &views[..views.len().min(SAMPLE)];
     for [first, second] in suspects(views) {
-        let strangers = |a, b| score(recipe, a, b).is_some_and(|score| score > STRANGER);
-        if strangers(&first, &second) && strangers(&second, &first) {
+        if are_strangers(recipe, &first, &second) == Some(true) {
             let digests = |group: Vec<&View>| group.iter().map(|view| view.digest).collect();
             return Err(SetError::TwoPeople { groups: [first, second].map(digests) });
         }
@@ -58,6 +59,17 @@ fn suspects<'a>(views: &[&'a View]) -> Vec<[Vec<&'a View>; 2]> {
         group_of.iter_mut().filter(|group| **group == joined).for_each(|group| *group = kept);
     }
     suspects
+}
+
+fn are_strangers(recipe: &Recipe, first: &[&View], second: &[&View]) -> Option<bool> {
+    let between = score(recipe, first, second)?;
+    // No group scores much beyond this against itself, so most clean sets end here.
+    if between < -20.0 * SCORE_SHARE {
+        return Some(false);
+    }
+    let halves = |group: &[&View]| score(recipe, &group[..group.len().div_ceil(2)], &group[group.len().div_ceil(2)..]);
+    let within = halves(first)?.max(halves(second)?);
+    Some(between > SCORE_SHARE * within && between - within > SCORE_GAP)
 }
 
 fn score(recipe: &Recipe, enrolled: &[&View], probed: &[&View]) -> Option<f64> {
