@@ -12,6 +12,7 @@ CREATE TABLE subjects (
     revision    INTEGER NOT NULL, -- rises with each change of images
     image_count INTEGER NOT NULL,
     report      TEXT    NOT NULL, -- JSON: how the template was made
+    quality     TEXT    NOT NULL, -- JSON: how good its images are
     metadata    TEXT    NOT NULL, -- JSON object
     created_at  INTEGER NOT NULL, -- Unix seconds
     updated_at  INTEGER NOT NULL,
@@ -23,6 +24,14 @@ CREATE TABLE templates (
     subject_id INTEGER PRIMARY KEY REFERENCES subjects ON DELETE CASCADE,
     template   BLOB NOT NULL
 );
+
+-- What start-up reads: a few hundred bytes derived from each template, for the shortlist.
+CREATE TABLE codes (
+    subject_id INTEGER PRIMARY KEY REFERENCES subjects ON DELETE CASCADE,
+    gallery_id INTEGER NOT NULL,
+    code       BLOB    NOT NULL
+);
+CREATE INDEX codes_by_gallery ON codes (gallery_id);
 
 CREATE TABLE frames (
     subject_id INTEGER NOT NULL REFERENCES subjects ON DELETE CASCADE,

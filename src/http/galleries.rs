@@ -50,7 +50,7 @@ async fn list_galleries(State(service): State<Arc<Service>>) -> Json<GalleryList
 /// Create a gallery
 ///
 /// The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
-/// Only an empty gallery can take another recipe.
+/// A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate` and `calibration`.
 #[utoipa::path(
     put, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath),
     request_body(content = RecipeRequest, example = json!({"alignment": "aligned"})),

@@ -98,6 +98,17 @@ pub(super) fn rank<K: Ord + Clone>(
     }
 }
 
+/// Drops what [`rank`] cannot need: all but the cohort and the first `count` by distance and by score.
+pub(super) fn nearest<K>(settings: &Settings, mut measured: Vec<Measured<K>>, count: usize) -> Vec<Measured<K>> {
+    let score = |one: &Measured<K>| score(settings, &one.measurement).unwrap_or(f64::MAX);
+    let cut = |of: &dyn Fn(&Measured<K>) -> f64| {
+        *measured.iter().map(of).collect::<Vec<_>>().select_nth_unstable_by(count, f64::total_cmp).1
+    };
+    let (furthest, highest) = (cut(&|one| one.measurement.distance), cut(&score));
+    measured.retain(|one| one.in_cohort || one.measurement.distance <= furthest || score(one) < highest);
+    measured
+}
+
 fn score(settings: &Settings, measurement: &Measurement) -> Option<f64> {
     measurement.evidence.as_ref()?.deviation(settings)
 }

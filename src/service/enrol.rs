@@ -12,8 +12,9 @@ use super::images::RegisteredSet;
 use super::subjects::now;
 use super::{Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
 use crate::face::Frame;
+use crate::search::{Code, Enrolled};
 use crate::store::{EnrolmentWrite, FrameRow, SubjectRow};
-use crate::template::{Recipe, Report, Template};
+use crate::template::Recipe;
 
 /// Every addition compresses all of a subject's images again, so their number is bounded.
 const MAX_SUBJECT_IMAGES: usize = 5_000;
@@ -40,8 +41,8 @@ struct Revision {
     /// How many of the stored frames stay.
     kept: usize,
     added: Vec<FrameRow>,
-    template: Template,
-    report: Report,
+    enrolled: Enrolled,
+    code: Code,
 }
 
 impl Service {
@@ -113,8 +114,8 @@ impl Service {
 
         let mut frames = stored.iter().map(stored_frame).collect::<Result<Vec<_>>>()?;
         frames.append(&mut fresh);
-        let (template, report) = self.compress(recipe, &frames, &images)?;
-        let revision = Revision { kept: stored.len(), added, template, report };
+        let enrolled = self.compress(recipe, &frames, &images)?;
+        let revision = Revision { kept: stored.len(), added, code: Code::new(recipe, &enrolled.template), enrolled };
         Ok((Some(revision), images))
     }
 
@@ -132,8 +133,10 @@ impl Service {
             base: base.map(|subject| (subject.key, subject.revision)),
             kept: revision.kept,
             frames: revision.added,
-            template: revision.template.to_bytes(),
-            report: serde_json::to_string(&revision.report).context("cannot encode a report")?,
+            template: revision.enrolled.template.to_bytes(),
+            code: revision.code.to_bytes(),
+            quality: serde_json::to_string(&revision.enrolled.quality).context("cannot encode a quality")?,
+            report: serde_json::to_string(&revision.enrolled.report).context("cannot encode a report")?,
             now: now(),
         };
         self.write(|service| async move {
@@ -141,7 +144,7 @@ impl Service {
             service.check_current(&gallery).await?;
             let subject = service.store.commit_enrolment(write).await?;
             if let Some(subject) = &subject {
-                gallery.index.insert(subject.key, revision.template).await;
+                gallery.index.insert(subject.key, &revision.code).await;
             }
             Ok(subject)
         })

@@ -12,12 +12,12 @@ use crate::eval::calibration;
 use crate::store::GalleryKey;
 use crate::template::{Recipe, RecipeRequest, Settings};
 
-/// A gallery in memory. Its recipe never changes: another recipe makes another `Gallery`.
+/// A gallery in memory. Another recipe makes another `Gallery`, which shares the index if the templates stay.
 pub(super) struct Gallery {
     pub key: GalleryKey,
     pub name: GalleryName,
     pub recipe: Recipe,
-    pub index: GalleryIndex,
+    pub index: Arc<GalleryIndex>,
 }
 
 /// A gallery and the recipe that all its subjects share.
@@ -59,6 +59,10 @@ impl Service {
             let created = existing.is_none();
             let gallery = match existing {
                 Some(gallery) if gallery.recipe == recipe => gallery,
+                Some(gallery) if recipe.settings().makes_the_templates_of(gallery.recipe.settings()) => {
+                    service.store.set_recipe(gallery.key, &encode(&recipe)?).await?;
+                    service.show_gallery(gallery.key, name, recipe, gallery.index.clone()).await
+                }
                 Some(gallery) if gallery.index.len() > 0 => {
                     return Err(Error::RecipeConflict(name));
                 }
@@ -105,9 +109,9 @@ impl Service {
         for row in self.store.galleries().await? {
             let name = row.name.parse().context("a stored name is damaged")?;
             let recipe = serde_json::from_str(&row.recipe).context("a stored recipe is damaged")?;
-            let gallery = self.show_gallery(row.key, name, recipe).await;
-            let index = &gallery.index;
-            index.load(&self.store, row.key, &gallery.recipe).await?;
+            let index = GalleryIndex::new(&recipe);
+            index.load(&self.store, row.key).await?;
+            self.show_gallery(row.key, name, recipe, index.into()).await;
         }
         if self.find_gallery(&GalleryName::default()).await.is_err() {
             self.reset_default_gallery().await?;
@@ -121,14 +125,24 @@ impl Service {
     }
 
     async fn reset_gallery(&self, name: GalleryName, recipe: Recipe) -> Result<Arc<Gallery>> {
-        let stored = serde_json::to_string(&recipe).context("cannot encode a recipe")?;
-        let key = self.store.reset_gallery(name.as_str(), &stored).await?;
-        Ok(self.show_gallery(key, name, recipe).await)
+        let key = self.store.reset_gallery(name.as_str(), &encode(&recipe)?).await?;
+        let index = GalleryIndex::new(&recipe);
+        Ok(self.show_gallery(key, name, recipe, index.into()).await)
     }
 
-    async fn show_gallery(&self, key: GalleryKey, name: GalleryName, recipe: Recipe) -> Arc<Gallery> {
-        let gallery = Arc::new(Gallery { key, name: name.clone(), index: GalleryIndex::default(), recipe });
+    async fn show_gallery(
+        &self,
+        key: GalleryKey,
+        name: GalleryName,
+        recipe: Recipe,
+        index: Arc<GalleryIndex>,
+    ) -> Arc<Gallery> {
+        let gallery = Arc::new(Gallery { key, name: name.clone(), index, recipe });
         self.galleries.write().await.insert(name, gallery.clone());
         gallery
     }
+}
+
+fn encode(recipe: &Recipe) -> Result<String> {
+    Ok(serde_json::to_string(recipe).context("cannot encode a recipe")?)
 }

@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use super::{Error, Result, Service};
 use crate::face::{Eyes, Frame, Photo, Refusal};
-use crate::template::{PatchSelection, Probe, Recipe, Report, SetError, Template};
+use crate::search::Enrolled;
+use crate::template::{PatchSelection, Probe, Recipe, SetError};
 
 pub const MAX_SET_IMAGES: usize = 1_000;
 
@@ -119,16 +120,11 @@ impl Service {
         Ok(RegisteredSet { frames, images })
     }
 
-    pub(super) fn compress(
-        &self,
-        recipe: &Recipe,
-        frames: &[Frame],
-        images: &[ImageOutcome],
-    ) -> Result<(Template, Report)> {
+    pub(super) fn compress(&self, recipe: &Recipe, frames: &[Frame], images: &[ImageOutcome]) -> Result<Enrolled> {
         let _timer = self.metrics.time("compress");
-        let (template, report) = Template::new(recipe, frames).map_err(unusable(images))?;
-        self.metrics.count_compression(&report);
-        Ok((template, report))
+        let enrolled = Enrolled::new(recipe, frames).map_err(unusable(images))?;
+        self.metrics.count_compression(&enrolled.report);
+        Ok(enrolled)
     }
 
     pub(super) fn probe(

@@ -1,20 +1,25 @@
-//! A gallery's templates in memory. No other part of the service knows how they are held.
+//! A gallery's codes in memory, and searches that read the templates they need from the store.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Context;
 use futures_util::TryStreamExt;
+use rayon::prelude::*;
 use tokio::sync::RwLock;
 
 use super::Result;
 use super::pool::Turn;
-use crate::search::{Distance, Index, Query, Ranking, Verdict};
+use crate::search::{Code, Distance, Index, Inquiry, Query, Ranking, Verdict};
 use crate::store::{GalleryKey, Store, SubjectKey};
 use crate::template::{Probe, Recipe, Template};
 
-#[derive(Default)]
+/// How many templates an exact search holds at once.
+const BATCH: usize = 128;
+
 pub struct GalleryIndex {
+    /// Any recipe that makes this gallery's templates.
+    recipe: Recipe,
     // Locked before a job enters the pool: a worker that blocked on it could be the one
     // that, deeper in its stack, holds it.
     index: Arc<RwLock<Index<SubjectKey>>>,
@@ -23,13 +28,17 @@ pub struct GalleryIndex {
 }
 
 impl GalleryIndex {
-    pub async fn load(&self, store: &Store, gallery: GalleryKey, recipe: &Recipe) -> Result<()> {
-        let mut templates = store.templates(gallery);
-        while let Some((subject, bytes)) = templates.try_next().await? {
-            let template = Template::from_bytes(&bytes, recipe)
-                .with_context(|| format!("the stored template of {subject:?} is damaged"))?;
-            self.insert(subject, template).await;
+    pub fn new(recipe: &Recipe) -> Self {
+        Self { recipe: recipe.clone(), index: Arc::new(RwLock::new(Index::new(recipe))), len: AtomicUsize::new(0) }
+    }
+
+    pub async fn load(&self, store: &Store, gallery: GalleryKey) -> Result<()> {
+        let mut index = self.index.write().await;
+        let mut codes = store.codes(gallery);
+        while let Some((subject, bytes)) = codes.try_next().await? {
+            index.insert(subject, &Code::from_bytes(&bytes, &self.recipe).with_context(|| format!("{subject:?}"))?);
         }
+        self.len.store(index.len(), Ordering::Relaxed);
         Ok(())
     }
 
@@ -37,29 +46,57 @@ impl GalleryIndex {
         self.len.load(Ordering::Relaxed)
     }
 
-    pub async fn insert(&self, subject: SubjectKey, template: Template) {
-        self.change(|index| index.insert(subject, template)).await;
+    pub async fn insert(&self, subject: SubjectKey, code: &Code) {
+        self.change(|index| index.insert(subject, code)).await;
     }
 
     pub async fn remove(&self, subject: SubjectKey) {
         self.change(|index| index.remove(&subject)).await;
     }
 
-    pub async fn identify(&self, turn: &Turn, probe: Probe, query: Query) -> Result<Ranking<SubjectKey>> {
+    pub async fn identify(
+        &self,
+        store: &Store,
+        turn: &Turn,
+        probe: Probe,
+        query: Query,
+    ) -> Result<Ranking<SubjectKey>> {
         let index = self.index.clone().read_owned().await;
-        turn.run(move || Ok(index.identify(&probe, &query))).await
+        let started = turn.run(move || Ok(Inquiry::identify(&index, probe, query))).await?;
+        Ok(self.answer(store, turn, started).await?.ranking())
     }
 
-    /// `None` if the subject is not in the index.
+    /// `None` if the subject has been erased.
     pub async fn verify(
         &self,
+        store: &Store,
         turn: &Turn,
         probe: Probe,
         subject: SubjectKey,
         distance: Distance,
     ) -> Result<Option<Verdict>> {
-        let index = self.index.clone().read_owned().await;
-        turn.run(move || Ok(index.verify(&subject, &probe, distance))).await
+        let started = Inquiry::verify(&*self.index.read().await, probe, subject, distance);
+        Ok(self.answer(store, turn, started).await?.verdict(&subject))
+    }
+
+    async fn answer(
+        &self,
+        store: &Store,
+        turn: &Turn,
+        (mut inquiry, wanted): (Inquiry<SubjectKey>, Vec<SubjectKey>),
+    ) -> Result<Inquiry<SubjectKey>> {
+        for keys in wanted.chunks(BATCH) {
+            let (rows, recipe) = (store.templates(keys).await?, self.recipe.clone());
+            let job = move || {
+                let decode = |(key, bytes): (SubjectKey, Vec<u8>)| {
+                    Ok((key, Template::from_bytes(&bytes, &recipe).with_context(|| format!("{key:?}"))?))
+                };
+                inquiry.measure(rows.into_par_iter().map(decode).collect::<Result<Vec<_>>>()?.into_par_iter());
+                Ok(inquiry)
+            };
+            inquiry = turn.run(job).await?;
+        }
+        Ok(inquiry)
     }
 
     async fn change(&self, change: impl FnOnce(&mut Index<SubjectKey>)) {

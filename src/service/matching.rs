@@ -93,7 +93,7 @@ impl Service {
         let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
         let query = Query { top, exact, distance: options.distance };
         let timer = self.metrics.time("search");
-        let ranking = gallery.index.identify(&turn, probe, query).await?;
+        let ranking = gallery.index.identify(&self.store, &turn, probe, query).await?;
         drop((timer, turn));
 
         let keys: Vec<_> = ranking.candidates.iter().map(|(key, _)| *key).collect();
@@ -124,7 +124,7 @@ impl Service {
         let gallery = self.find_gallery(gallery).await?;
         let subject = self.find_subject(&gallery, &id).await?;
         let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
-        let verdict = gallery.index.verify(&turn, probe, subject.key, options.distance);
+        let verdict = gallery.index.verify(&self.store, &turn, probe, subject.key, options.distance);
         let verdict = verdict.await?.ok_or(Error::SubjectNotFound(id))?;
         self.metrics.count_decision("verify", verdict.matched);
         Ok(Verification { matched: verdict.matched, score: verdict.comparison.into(), images })
@@ -144,7 +144,7 @@ impl Service {
         let service = self.clone();
         let job = move || {
             let reference = service.register(&recipe, reference)?;
-            let (template, _) = service.compress(&recipe, &reference.frames, &reference.images)?;
+            let template = service.compress(&recipe, &reference.frames, &reference.images)?.template;
             let (probe, images) = service.probe(&recipe, &patches, probe)?;
             let verdict = search::compare(&probe, &template, distance);
             service.metrics.count_decision("compare", verdict.matched);

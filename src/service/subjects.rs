@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 
 use super::galleries::Gallery;
 use super::{Error, GalleryName, Result, Service, SubjectId};
+use crate::search::Quality;
 use crate::store::SubjectRow;
 use crate::template::Report;
 
@@ -26,6 +27,7 @@ pub struct Subject {
     /// How many distinct images the template was made from.
     pub image_count: u64,
     pub template: Report,
+    pub quality: Quality,
     #[schema(value_type = Object, example = json!({"badge": 1042}))]
     pub metadata: Metadata,
     #[schema(format = DateTime)]
@@ -71,6 +73,7 @@ impl TryFrom<SubjectRow> for Subject {
             id: row.name,
             image_count: row.image_count.unsigned_abs(),
             template: serde_json::from_str(&row.report).context("a stored report is damaged")?,
+            quality: serde_json::from_str(&row.quality).context("a stored quality is damaged")?,
             metadata: serde_json::from_str(&row.metadata).context("stored metadata is damaged")?,
             created_at: timestamp(row.created_at),
             updated_at: timestamp(row.updated_at),

@@ -5,20 +5,35 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::LANES;
+use super::{BLOCK, ByteScores, LANES, MAX_NIBBLE_SCORE, QUERIES, Row, portable};
 
-/// Proof that this processor has AVX2.
+/// Proof that this processor has AVX2 and POPCNT.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then_some(Self(()))
+        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")).then_some(Self(()))
     }
 
     pub fn products(self, left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
         // SAFETY: `self` exists only where AVX2 was detected.
         unsafe { products(left, right, length, out) }
+    }
+
+    pub fn scan(self, block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {
+        // SAFETY: `self` exists only where AVX2 was detected.
+        unsafe { scan(block, scores, starts) }
+    }
+
+    pub fn fewest_differences(self, code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
+        // SAFETY: `self` exists only where AVX2 and POPCNT were detected.
+        unsafe { fewest_differences(code, mask, queries) }
+    }
+
+    pub fn sign_bits(self, values: &[i16], words: &mut [u64]) {
+        // SAFETY: `self` exists only where AVX2 was detected.
+        unsafe { sign_bits(values, words) }
     }
 }
 
@@ -65,18 +80,102 @@ fn across([a, b, c, d]: [__m256i; 4]) -> [i32; 4] {
     cast(_mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves)))
 }
 
+/// A byte shuffle looks up 32 half-bytes at once (André, Kermarrec and Le Scouarnec's fast scan).
+#[target_feature(enable = "avx2")]
+fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {
+    let nibble = _mm256_set1_epi8(15);
+    // Each 16-bit lane holds two codes' bytes. `both` sums the lanes whole and `odd` their high bytes.
+    let (mut both, mut odd) = ([_mm256_setzero_si256(); QUERIES], [_mm256_setzero_si256(); QUERIES]);
+    for run in scores.chunks(usize::from(u8::MAX / (2 * MAX_NIBBLE_SCORE))) {
+        let mut sums = [_mm256_setzero_si256(); QUERIES];
+        for ByteScores { row, tables } in run {
+            let bytes: __m256i = cast(block[*row]);
+            let (low, high) =
+                (_mm256_and_si256(bytes, nibble), _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), nibble));
+            for query in 0..QUERIES {
+                let low = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(tables[query][0])), low);
+                let high = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(tables[query][1])), high);
+                sums[query] = _mm256_add_epi8(sums[query], _mm256_add_epi8(low, high));
+            }
+        }
+        for query in 0..QUERIES {
+            both[query] = _mm256_add_epi16(both[query], sums[query]);
+            odd[query] = _mm256_add_epi16(odd[query], _mm256_srli_epi16::<8>(sums[query]));
+        }
+    }
+    let (mut best_even, mut best_odd) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+    for query in 0..QUERIES {
+        let start = _mm256_set1_epi16(starts[query] as i16);
+        let even = _mm256_sub_epi16(both[query], _mm256_slli_epi16::<8>(odd[query]));
+        best_even = _mm256_max_epu16(best_even, _mm256_add_epi16(even, start));
+        best_odd = _mm256_max_epu16(best_odd, _mm256_add_epi16(odd[query], start));
+    }
+    let (low, high) = (_mm256_unpacklo_epi16(best_even, best_odd), _mm256_unpackhi_epi16(best_even, best_odd));
+    cast([_mm256_permute2x128_si256::<0x20>(low, high), _mm256_permute2x128_si256::<0x31>(low, high)])
+}
+
+#[target_feature(enable = "avx2,popcnt")]
+fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
+    portable::fewest_differences(code, mask, queries)
+}
+
+#[target_feature(enable = "avx2")]
+fn sign_bits(values: &[i16], words: &mut [u64]) {
+    for (word, values) in words.iter_mut().zip(values.chunks(64)) {
+        *word = 0;
+        for (i, lanes) in values.as_chunks::<LANES>().0.iter().enumerate() {
+            let [low, high]: [__m128i; 2] = cast(*lanes);
+            *word |= (_mm_movemask_epi8(_mm_packs_epi16(low, high)) as u64) << (LANES * i);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_chacha::ChaCha8Rng;
 
-    use super::super::portable;
     use super::*;
+
+    fn start() -> (Avx2, ChaCha8Rng) {
+        (Avx2::detect().expect("these tests need a processor with AVX2"), ChaCha8Rng::seed_from_u64(1))
+    }
+
+    #[test]
+    fn the_scan_equals_the_portable_one_up_to_the_highest_scores() {
+        let (cpu, mut rng) = start();
+        for (rows, least) in [(1, 0), (10, 0), (11, MAX_NIBBLE_SCORE), (135, 0), (2700, MAX_NIBBLE_SCORE - 1)] {
+            let block: Vec<Row> = (0..rows).map(|_| rng.random()).collect();
+            let mut tables = || from_fn(|_| from_fn(|_| from_fn(|_| rng.random_range(least..=MAX_NIBBLE_SCORE))));
+            let scores: Vec<_> = (0..rows).rev().map(|row| ByteScores { row, tables: tables() }).collect();
+            let starts = from_fn(|_| rng.random_range(0..50));
+            assert_eq!(cpu.scan(&block, &scores, starts), portable::scan(&block, &scores, starts), "{rows} rows");
+        }
+    }
+
+    #[test]
+    fn differences_and_signs_equal_the_portable_ones() {
+        let (cpu, mut rng) = start();
+        for length in 1..40 {
+            let [code, mask, queries] =
+                [1, 1, 5].map(|count| (0..count * length).map(|_| rng.random()).collect::<Vec<_>>());
+            assert_eq!(
+                cpu.fewest_differences(&code, &mask, &queries),
+                portable::fewest_differences(&code, &mask, &queries)
+            );
+
+            let values: Vec<i16> =
+                (0..length * LANES).map(|_| rng.random::<i16>() >> rng.random_range(0..16)).collect();
+            let (mut fast, mut reference) = (vec![1; length.div_ceil(4)], vec![2; length.div_ceil(4)]);
+            cpu.sign_bits(&values, &mut fast);
+            portable::sign_bits(&values, &mut reference);
+            assert_eq!(fast, reference);
+        }
+    }
 
     #[test]
     fn products_equal_the_portable_ones_for_every_tile_shape() {
-        let cpu = Avx2::detect().expect("these tests need a processor with AVX2");
-        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let (cpu, mut rng) = start();
         for (rows, columns) in (1..8).flat_map(|rows| (1..10).map(move |columns| (rows, columns))) {
             let length = LANES * rng.random_range(1..40);
             let mut vectors = |count: usize| (0..count * length).map(|_| rng.random()).collect::<Vec<i16>>();

@@ -9,6 +9,34 @@ pub use portable::dot;
 
 /// Vectors given to [`products`] are padded with zeros to a multiple of this many values.
 pub const LANES: usize = 16;
+/// The number of codes that [`scan`] reads side by side.
+pub const BLOCK: usize = 32;
+/// The number of queries that [`scan`] scores at once.
+pub const QUERIES: usize = 9;
+/// The highest score of half a byte. Ten bytes' worth then fit in eight bits.
+pub const MAX_NIBBLE_SCORE: u8 = 12;
+
+/// One byte of each of [`BLOCK`] codes.
+pub type Row = [u8; BLOCK];
+
+/// What each value of one byte of a code scores.
+#[derive(Debug, Clone)]
+pub struct ByteScores {
+    /// Which byte.
+    pub row: usize,
+    /// For each query, the scores of the low half's sixteen values and of the high half's.
+    pub tables: [[[u8; 16]; 2]; QUERIES],
+}
+
+macro_rules! dispatch {
+    ($kernel:ident($($argument:expr),*)) => {{
+        #[cfg(target_arch = "x86_64")]
+        if let Some(cpu) = avx2::Avx2::detect() {
+            return cpu.$kernel($($argument),*);
+        }
+        portable::$kernel($($argument),*)
+    }};
+}
 
 /// Writes the dot product of vector `i` of `left` and vector `j` of `right` to `out[j * rows + i]`,
 /// where `rows` is the number of vectors in `left`.
@@ -17,9 +45,20 @@ pub const LANES: usize = 16;
 /// two vectors' norms is under 2³¹.
 pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
     assert!(length.is_multiple_of(LANES) && out.len() == (left.len() / length) * (right.len() / length));
-    #[cfg(target_arch = "x86_64")]
-    if let Some(cpu) = avx2::Avx2::detect() {
-        return cpu.products(left, right, length, out);
-    }
-    portable::products(left, right, length, out);
+    dispatch!(products(left, right, length, out))
+}
+
+/// For each code of a block, its best total over the queries. Totals begin at `starts` and wrap at 16 bits.
+pub fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {
+    dispatch!(scan(block, scores, starts))
+}
+
+/// The fewest bits under `mask` in which `code` differs from any of `queries`, which lie end to end.
+pub fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
+    dispatch!(fewest_differences(code, mask, queries))
+}
+
+/// Sets bit `i` of `words` where value `i` is negative. `values` is padded to a multiple of [`LANES`].
+pub fn sign_bits(values: &[i16], words: &mut [u64]) {
+    dispatch!(sign_bits(values, words))
 }

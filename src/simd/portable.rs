@@ -1,5 +1,9 @@
 //! The reference kernels, which the compiler vectorises for the baseline instruction set.
 
+use std::array::from_fn;
+
+use super::{BLOCK, ByteScores, QUERIES, Row};
+
 pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
     let pairs = right.chunks_exact(length).flat_map(|b| left.chunks_exact(length).map(move |a| (a, b)));
     for (out, (a, b)) in out.iter_mut().zip(pairs) {
@@ -10,4 +14,33 @@ pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
 /// The dot product over the shorter length.
 pub fn dot(a: &[i16], b: &[i16]) -> i32 {
     a.iter().zip(b).fold(0, |sum: i32, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
+}
+
+pub fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {
+    from_fn(|code| {
+        let mut totals = starts;
+        for ByteScores { row, tables } in scores {
+            let byte = usize::from(block[*row][code]);
+            for (total, [low, high]) in totals.iter_mut().zip(tables) {
+                *total = total.wrapping_add(u16::from(low[byte & 15] + high[byte >> 4]));
+            }
+        }
+        totals.into_iter().fold(0, u16::max)
+    })
+}
+
+#[inline(always)]
+pub fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
+    let mut fewest = u64::MAX;
+    for query in queries.chunks_exact(code.len()) {
+        let differing = query.iter().zip(code).zip(mask).map(|((a, b), mask)| u64::from(((a ^ b) & mask).count_ones()));
+        fewest = fewest.min(differing.sum());
+    }
+    fewest as u32
+}
+
+pub fn sign_bits(values: &[i16], words: &mut [u64]) {
+    for (word, values) in words.iter_mut().zip(values.chunks(64)) {
+        *word = values.iter().rev().fold(0, |word, &value| word << 1 | u64::from(value < 0));
+    }
 }

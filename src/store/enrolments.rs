@@ -21,7 +21,9 @@ pub struct EnrolmentWrite {
     pub kept: usize,
     pub frames: Vec<FrameRow>,
     pub template: Vec<u8>,
+    pub code: Vec<u8>,
     pub report: String,
+    pub quality: String,
     pub now: i64,
 }
 
@@ -34,15 +36,17 @@ impl Store {
             .await?)
     }
 
-    /// Every encoded template of a gallery, without holding them all at once.
-    pub fn templates(&self, gallery: GalleryKey) -> impl Stream<Item = Result<(SubjectKey, Vec<u8>)>> + Unpin {
-        sqlx::query_as(
-            "SELECT subject_id, template FROM templates
-             JOIN subjects ON subjects.id = subject_id WHERE gallery_id = $1",
-        )
-        .bind(gallery)
-        .fetch(&self.pool)
-        .map_err(StoreError::from)
+    /// The encoded templates of those of `subjects` that still exist, in no order.
+    pub async fn templates(&self, subjects: &[SubjectKey]) -> Result<Vec<(SubjectKey, Vec<u8>)>> {
+        self.rows_of("SELECT subject_id, template FROM templates WHERE subject_id", subjects).await
+    }
+
+    /// Every code of a gallery, without holding them all at once.
+    pub fn codes(&self, gallery: GalleryKey) -> impl Stream<Item = Result<(SubjectKey, Vec<u8>)>> + Unpin {
+        sqlx::query_as("SELECT subject_id, code FROM codes WHERE gallery_id = $1")
+            .bind(gallery)
+            .fetch(&self.pool)
+            .map_err(StoreError::from)
     }
 
     /// Commits `write`, or returns `None` if the subject is no longer as `write.base` says.
@@ -73,6 +77,15 @@ impl Store {
         .bind(write.template)
         .execute(&mut *transaction)
         .await?;
+        sqlx::query(
+            "INSERT INTO codes (subject_id, gallery_id, code) VALUES ($1, $2, $3)
+             ON CONFLICT (subject_id) DO UPDATE SET code = excluded.code",
+        )
+        .bind(subject.key)
+        .bind(write.gallery)
+        .bind(write.code)
+        .execute(&mut *transaction)
+        .await?;
         transaction.commit().await?;
         Ok(Some(subject))
     }
@@ -82,15 +95,15 @@ async fn advance_revision(transaction: &mut Transaction, write: &EnrolmentWrite)
     let query = match write.base {
         None => sqlx::query_as(
             "INSERT INTO subjects
-                 (gallery_id, name, image_count, report, created_at, updated_at, revision, metadata)
-             VALUES ($1, $2, $3, $4, $5, $5, 1, '{}')
+                 (gallery_id, name, image_count, report, created_at, updated_at, quality, revision, metadata)
+             VALUES ($1, $2, $3, $4, $5, $5, $6, 1, '{}')
              ON CONFLICT (gallery_id, name) DO NOTHING RETURNING *",
         )
         .bind(write.gallery)
         .bind(&write.name),
         Some((subject, revision)) => sqlx::query_as(
             "UPDATE subjects
-             SET image_count = $3, report = $4, updated_at = $5, revision = revision + 1
+             SET image_count = $3, report = $4, updated_at = $5, quality = $6, revision = revision + 1
              WHERE id = $1 AND revision = $2 RETURNING *",
         )
         .bind(subject)
@@ -100,6 +113,7 @@ async fn advance_revision(transaction: &mut Transaction, write: &EnrolmentWrite)
         .bind((write.kept + write.frames.len()) as i64)
         .bind(&write.report)
         .bind(write.now)
+        .bind(&write.quality)
         .fetch_optional(&mut **transaction)
         .await?)
 }

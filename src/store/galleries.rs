@@ -28,6 +28,15 @@ impl Store {
         Ok(key)
     }
 
+    pub async fn set_recipe(&self, gallery: GalleryKey, recipe: &str) -> Result<()> {
+        sqlx::query("UPDATE galleries SET recipe = $2 WHERE id = $1")
+            .bind(gallery)
+            .bind(recipe)
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
     pub async fn delete_gallery(&self, gallery: GalleryKey) -> Result<()> {
         sqlx::query("DELETE FROM galleries WHERE id = $1").bind(gallery).execute(&self.pool).await?;
         Ok(())

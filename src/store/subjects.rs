@@ -2,7 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{GalleryKey, Result, Store, SubjectKey};
+use super::{Backend, GalleryKey, Result, Store, SubjectKey};
 
 #[derive(sqlx::FromRow)]
 pub struct SubjectRow {
@@ -12,6 +12,7 @@ pub struct SubjectRow {
     pub revision: i64,
     pub image_count: i64,
     pub report: String,
+    pub quality: String,
     pub metadata: String,
     pub created_at: i64,
     pub updated_at: i64,
@@ -28,14 +29,21 @@ impl Store {
 
     /// Those of `keys` that still exist, in no order.
     pub async fn subjects(&self, keys: &[SubjectKey]) -> Result<Vec<SubjectRow>> {
-        if keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        let parameters: Vec<String> = (1..=keys.len()).map(|n| format!("${n}")).collect();
-        let sql = format!("SELECT * FROM subjects WHERE id IN ({})", parameters.join(","));
-        let query = sqlx::query_as(AssertSqlSafe(sql));
-        let query = keys.iter().fold(query, |query, key| query.bind(*key));
-        Ok(query.fetch_all(&self.pool).await?)
+        self.rows_of("SELECT * FROM subjects WHERE id", keys).await
+    }
+
+    /// Runs `select`, which ends in a column, for the rows where that column is one of `keys`.
+    pub(super) async fn rows_of<T>(&self, select: &'static str, keys: &[SubjectKey]) -> Result<Vec<T>>
+    where
+        T: for<'r> sqlx::FromRow<'r, <Backend as sqlx::Database>::Row> + Send + Unpin,
+    {
+        let Some(last) = keys.last() else { return Ok(Vec::new()) };
+        // A few lengths of list keep the cache of prepared statements small.
+        let count = keys.len().next_power_of_two();
+        let parameters: Vec<String> = (1..=count).map(|n| format!("${n}")).collect();
+        let query = sqlx::query_as(AssertSqlSafe(format!("{select} IN ({})", parameters.join(","))));
+        let padded = keys.iter().chain(std::iter::repeat(last)).take(count);
+        Ok(padded.fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool).await?)
     }
 
     /// Up to `limit` subjects whose names sort after `after`, by name.

@@ -69,6 +69,11 @@ impl Bases {
         self.whitening.len() / (self.rank * self.rank)
     }
 
+    /// The first vector of a basis, which faces the mean of its set, padded with zeros to whole lanes.
+    pub fn leading(&self, basis: usize) -> &[i16] {
+        &self.vectors[basis * self.stride..][..self.stride]
+    }
+
     pub(super) fn vector(&self, j: usize, basis: usize) -> &[i16] {
         &self.vectors[(j * self.count() + basis) * self.stride..][..self.length]
     }

@@ -1,6 +1,6 @@
 //! A set of frames as one matrix of columns for each part of a recipe.
 
-use faer::Mat;
+use faer::{Col, Mat, MatRef};
 use rayon::prelude::*;
 
 use super::Recipe;
@@ -85,5 +85,16 @@ impl<'a> Columns<'a> {
         let cuts: Vec<&Cut> = views.iter().filter_map(|view| view.cuts[part].as_ref()).collect();
         let length = cuts.first().filter(|_| cuts.len() * RARELY >= views.len())?.column.len();
         Some(Self { matrix: Mat::from_fn(length, cuts.len(), |i, j| f64::from(cuts[j].column[i])), cuts })
+    }
+
+    /// The reflection that turns an orthonormal basis within its span, until its first vector is the one
+    /// nearest to the mean column. Angles do not change, and the shortlist can go by that vector alone.
+    pub fn turn_to_mean(&self, basis: MatRef<'_, f64>) -> Mat<f64> {
+        let mean = basis.transpose() * (&self.matrix * Col::<f64>::ones(self.cuts.len()));
+        let mut normal = -&mean;
+        normal[0] += mean.norm_l2();
+        let identity = Mat::identity(basis.ncols(), basis.ncols());
+        let length = normal.squared_norm_l2();
+        if length > 1e-12 { identity - &normal * normal.transpose() * (2.0 / length) } else { identity }
     }
 }

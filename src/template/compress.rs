@@ -1,6 +1,5 @@
 //! Enrolment: one compressed subspace for each patch of a set.
 
-use faer::MatRef;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -43,9 +42,8 @@ impl Template {
     }
 
     pub(crate) fn of_views(recipe: &Recipe, views: &[&View], method: Compression) -> Result<(Self, Report), SetError> {
-        let compress = |(index, part)| {
-            Columns::of(views, index).map(|set| compress(recipe, part, method, set.matrix.as_ref())).transpose()
-        };
+        let compress =
+            |(index, part)| Columns::of(views, index).map(|set| compress(recipe, part, method, &set)).transpose();
         let compressed: Vec<_> = recipe.parts().par_iter().enumerate().map(compress).collect::<Result<_, _>>()?;
         let report = compressed.iter().flatten().map(|(_, report)| report.clone()).reduce(Report::merge);
         let parts = compressed.into_iter().map(|part| part.map(|(bases, _)| bases)).collect();
@@ -67,22 +65,24 @@ impl Report {
 fn compress(
     recipe: &Recipe,
     part: &Part,
-    mut compression: Compression,
-    columns: MatRef<'_, f64>,
+    method: Compression,
+    columns: &Columns,
 ) -> Result<(Bases, Report), GeometryError> {
     let settings = recipe.settings();
-    let rank = recipe.template_rank(part);
-    if compression == Compression::Karcher {
-        match karcher_representation(columns, rank, Splits { count: settings.splits, seed: 0 }, STOP) {
-            Ok(mean) => {
-                let report = Report { compression, rank, iterations: mean.iterations, converged: mean.converged };
-                return Ok((quantise(mean.subspace.basis(), &part.crop, settings.bits), report));
+    let (matrix, rank) = (columns.matrix.as_ref(), recipe.template_rank(part));
+    let splits = Splits { count: settings.splits, seed: 0 };
+    let (compression, subspace, iterations, converged) =
+        match (method == Compression::Karcher).then(|| karcher_representation(matrix, rank, splits, STOP)) {
+            Some(Ok(mean)) => (method, mean.subspace, mean.iterations, mean.converged),
+            Some(Err(GeometryError::TooFewColumns { .. } | GeometryError::Empty)) => {
+                (Compression::Svd, Components::of(matrix, rank)?.subspace(), 0, true)
             }
-            Err(GeometryError::TooFewColumns { .. } | GeometryError::Empty) => compression = Compression::Svd,
-            Err(error) => return Err(error),
-        }
-    }
-    let subspace = Components::of(columns, rank)?.subspace();
-    let report = Report { compression, rank: subspace.rank(), iterations: 0, converged: true };
-    Ok((quantise(subspace.basis(), &part.crop, settings.bits), report))
+            Some(Err(error)) => return Err(error),
+            None => (method, Components::of(matrix, rank)?.subspace(), 0, true),
+        };
+    let basis = subspace.basis() * columns.turn_to_mean(subspace.basis());
+    Ok((
+        quantise(basis.as_ref(), &part.crop, settings.bits),
+        Report { compression, rank: subspace.rank(), iterations, converged },
+    ))
 }

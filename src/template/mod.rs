@@ -18,6 +18,7 @@ pub use compress::{Report, Template};
 pub use encoding::UnreadableTemplate;
 pub use preset::Preset;
 pub use probe::Probe;
+pub(crate) use recipe::Part;
 pub use recipe::{PatchSelection, Recipe, RecipeError};
 pub use request::{PatchChoice, RecipeRequest};
 pub use settings::{Compression, FalseMatchRate, Settings};

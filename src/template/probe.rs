@@ -1,5 +1,7 @@
 //! A probe set, encoded once for any number of comparisons.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::basis::LONGEST;
@@ -9,12 +11,12 @@ use super::{Bases, PatchSelection, Recipe, SetError};
 use crate::face::Frame;
 use crate::grassmann::Components;
 
-/// The subspace of each patch of a set, at every shift that the recipe allows.
+/// The subspace of each patch of a set, at every shift that the recipe allows. Clones are cheap.
 #[derive(Debug, Clone)]
 pub struct Probe {
     pub(crate) recipe: Recipe,
     /// By part of the recipe; `None` where the patch is not selected or shows nothing. Shifts are by rows.
-    pub(crate) parts: Vec<Option<Bases>>,
+    pub(crate) parts: Arc<[Option<Bases>]>,
 }
 
 impl Probe {
@@ -32,7 +34,7 @@ impl Probe {
         if parts.iter().all(Option::is_none) {
             return Err(SetError::NoDetail);
         }
-        Ok(Self { recipe: recipe.clone(), parts })
+        Ok(Self { recipe: recipe.clone(), parts: parts.into() })
     }
 }
 
@@ -44,6 +46,7 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
     if rank > most {
         return Err(SetError::TooManyImages { patch: settings.patches[part.patch].name.clone(), rank, most });
     }
+    let weights = &weights * columns.turn_to_mean((&columns.matrix * &weights).as_ref());
     let mix = |weights: faer::ColRef<'_, f64>| {
         let mut mixed = vec![0.0; columns.cuts[0].window.len()];
         for (cut, weight) in columns.cuts.iter().zip(weights.iter()) {

@@ -1,0 +1,75 @@
+//! The few hundred bytes of a subject that stay in memory, for the shortlist.
+
+use crate::face::Normalisation;
+use crate::simd;
+use crate::template::{Part, Recipe, Template};
+
+/// The signs of the leading vector of each normalised part of a template: one bit to a value.
+///
+/// Raw pixels are all positive, so a recipe with nothing else has empty codes and is always searched exactly.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Code(pub(super) Vec<u64>);
+
+/// Stored bytes are not a code of this recipe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("a stored code is damaged or of another recipe")]
+pub struct UnreadableCode;
+
+impl Code {
+    /// The code of a template of this recipe.
+    pub fn new(recipe: &Recipe, template: &Template) -> Self {
+        let mut words = vec![0; words(recipe)];
+        for field in fields(recipe) {
+            if let Some(bases) = &template.parts[field.index] {
+                simd::sign_bits(bases.leading(0), &mut words[field.words()]);
+            }
+        }
+        Self(words)
+    }
+
+    /// The stored form: little-endian words.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe.
+    pub fn from_bytes(bytes: &[u8], recipe: &Recipe) -> Result<Self, UnreadableCode> {
+        if bytes.len() != 8 * words(recipe) {
+            return Err(UnreadableCode);
+        }
+        Ok(Self(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect()))
+    }
+}
+
+/// Where one part lies in a code. Each begins at a whole word.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Field {
+    /// The part's place in the recipe.
+    pub index: usize,
+    pub layer: usize,
+    pub first_word: usize,
+    pub bits: usize,
+}
+
+impl Field {
+    pub fn words(self) -> std::ops::Range<usize> {
+        self.first_word..self.first_word + self.bits.div_ceil(64)
+    }
+
+    pub fn bytes(self) -> std::ops::Range<usize> {
+        8 * self.first_word..8 * self.first_word + self.bits.div_ceil(8)
+    }
+}
+
+pub(super) fn fields(recipe: &Recipe) -> impl Iterator<Item = Field> {
+    let coded = |(_, part): &(usize, &Part)| recipe.settings().layers[part.layer].normalisation != Normalisation::None;
+    recipe.parts().iter().enumerate().filter(coded).scan(0, |next, (index, part)| {
+        let field = Field { index, layer: part.layer, first_word: *next, bits: part.crop.len() };
+        *next = field.words().end;
+        Some(field)
+    })
+}
+
+pub(super) fn words(recipe: &Recipe) -> usize {
+    fields(recipe).last().map_or(0, |field| field.words().end)
+}
