@@ -184,7 +184,7 @@ paths:
       summary: Create a gallery
       description: |-
         The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
-        Only an empty gallery can take another recipe.
+        A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate` and `calibration`.
       operationId: put_gallery
       parameters:
       - name: gallery
@@ -1120,6 +1120,39 @@ components:
           items:
             $ref: '#/components/schemas/ImageOutcome'
           description: What became of each image, when a set is the cause.
+    Quality:
+      type: object
+      description: The grade of a subject's images.
+      required:
+      - images
+      - light_variation
+      - registration_error
+      - covered
+      - advice
+      properties:
+        images:
+          type: integer
+          description: How many distinct images were usable.
+          minimum: 0
+        light_variation:
+          type: number
+          format: float
+          description: How far the shading varies between them, in degrees. One fixed light gives under 6, and a lamp carried around the face over 15.
+          example: 24.5
+        registration_error:
+          type: number
+          format: float
+          description: How far a typical frame lies from the others, as a share of the distance between the eyes.
+          example: 0.01
+        covered:
+          type: array
+          items:
+            type: string
+          description: The patches that were covered, and so cannot be matched.
+        advice:
+          type: string
+          description: What to capture next, in a sentence.
+          example: This set is good as it is.
     Reason:
       type: object
       description: Why an image was left out.
@@ -1454,6 +1487,7 @@ components:
       - subject
       - image_count
       - template
+      - quality
       - metadata
       - created_at
       - updated_at
@@ -1468,6 +1502,8 @@ components:
           minimum: 0
         template:
           $ref: '#/components/schemas/CompressionReport'
+        quality:
+          $ref: '#/components/schemas/Quality'
         metadata:
           type: object
         created_at:

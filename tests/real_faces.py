@@ -35,7 +35,17 @@ class Check:
 
 
 CHECKS = [
-    Check("yale-b", "lights-3", at_least={"rank1": 100}),
+    Check("yale-b", "lights-3", at_least={"rank1": 100}, at_most={"fnmr": 0}),
+    Check("yale-b", "lights-1", at_most={"fnmr": 0.7}),
+    Check("yale-b", "harsh-1", at_most={"fnmr": 3}),
+    Check("yale-b", "shifted-3", at_least={"rank1": 100}, at_most={"fnmr": 0.5}),
+    Check("yale-b", "covered-named-3", at_least={"accepted": 95}, at_most={"fnmr": 1}),
+    Check("yale-b", "covered-3", at_least={"accepted": 90}, at_most={"fnmr": 1.5}),
+    *(
+        Check(dataset, protocol, at_least={"accepted": accepted}, at_most={"strangers_accepted": 1})
+        for dataset in ("yale-b", "pie-illum", "pie-lights")
+        for protocol, accepted in (("strangers-3", 98), ("strangers-1", 90))
+    ),
     Check("pie-illum", "paper-10", at_most={"far_at_zero_frr": 0}),
     Check("pie-illum", "paper-karcher", at_most={"far_at_zero_frr": 0}),
     Check("pie-lights", "paper-10", at_most={"far_at_zero_frr": 0}),

@@ -21,8 +21,7 @@ const GROUP: usize = 12;
 /// The blur of templates and of probes, as shares of the frame's width.
 const BLURS: [(f32, f32); 6] = [(0.0, 0.0), (0.0, 0.0), (0.012, 0.012), (0.035, 0.035), (0.0, 0.02), (0.02, 0.0)];
 const SET_SIZES: [usize; 3] = [1, 3, 16];
-/// [`Calibration::doubt`] after a fit to real faces, and to synthetic ones, which real ones differ from more.
-const DOUBT: f64 = 0.7;
+/// Real faces differ more from synthetic ones than from each other.
 const SYNTHETIC_DOUBT: f64 = 1.5;
 
 /// Why no calibration could be fitted.
@@ -137,7 +136,7 @@ fn regress(recipe: &Recipe, samples: &[(Evidence, f64)]) -> Calibration {
         mean: std::array::from_fn(|j| round(mean[j])),
         patches: patches.iter().enumerate().map(|(j, patch)| (patch.name.clone(), round(mean[TERMS + j]))).collect(),
         spread: std::array::from_fn(|j| round(spread[j])),
-        doubt: DOUBT,
+        doubt: Calibration::DOUBT,
     }
 }
 

@@ -44,7 +44,7 @@ impl Visibility {
                 lit[row][column]
                     && share(&shading, &|contrast| contrast < FLAT) < 0.35
                     && share(&shading, &|contrast| contrast >= LANDMARK[row][column]) > 0.2
-                    && zone_mean(&noise, row, column, |value| value) < 0.54
+                    && zone_mean(&noise, row, column, |value| value) < 0.51
             })
         });
         // Cheeks, jaws and the bridge are too plain to tell from cloth, so they follow their row's landmarks.

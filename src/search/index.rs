@@ -60,7 +60,8 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
         self.keys.swap_remove(slot);
         if let Some(moved) = self.keys.get(slot) {
             self.slots.insert(moved.clone(), slot);
-            self.write(slot, &self.code(self.keys.len()).to_vec());
+            let code = self.code(self.keys.len()).to_vec();
+            self.write(slot, &code);
         }
         self.write(self.keys.len(), &vec![0; self.words]);
         self.fit_to_keys();

@@ -27,3 +27,8 @@ pub struct Calibration {
     /// How many standard deviations the mean may be off for one probe, before a gallery corrects it.
     pub doubt: f64,
 }
+
+impl Calibration {
+    /// The doubt that a fit to real faces leaves, wide enough for another camera and other people.
+    pub const DOUBT: f64 = 0.85;
+}

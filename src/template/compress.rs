@@ -41,6 +41,13 @@ impl Template {
         Self::of_views(recipe, &View::of_set(recipe, frames).iter().collect::<Vec<_>>(), recipe.settings().compression)
     }
 
+    /// A made-up subject, as a distractor in a test or a benchmark: patch `i` is that of `source(i)`.
+    pub fn mosaic<'a>(recipe: &Recipe, source: impl FnMut(usize) -> &'a Self) -> Self {
+        let sources: Vec<_> = (0..recipe.settings().patches.len()).map(source).collect();
+        let parts = recipe.parts().iter().enumerate().map(|(index, part)| sources[part.patch].parts[index].clone());
+        Self { parts: parts.collect(), bits: recipe.settings().bits }
+    }
+
     pub(crate) fn of_views(recipe: &Recipe, views: &[&View], method: Compression) -> Result<(Self, Report), SetError> {
         let compress =
             |(index, part)| Columns::of(views, index).map(|set| compress(recipe, part, method, &set)).transpose();

@@ -97,5 +97,10 @@ fn calibration(alignment: Alignment) -> Calibration {
         ),
     };
     let offsets = [eye, bridge, eye, cheek, nose, cheek, jaw, lips, jaw];
-    Calibration { mean, patches: GRID_NAMES.map(String::from).into_iter().zip(offsets).collect(), spread, doubt: 0.7 }
+    Calibration {
+        mean,
+        patches: GRID_NAMES.map(String::from).into_iter().zip(offsets).collect(),
+        spread,
+        doubt: Calibration::DOUBT,
+    }
 }

@@ -3,7 +3,7 @@
 use facespan::face::Frame;
 use facespan::faer::Mat;
 use facespan::grassmann::{Metric, Subspace, principal_angles};
-use facespan::search::{Distance, compare};
+use facespan::search::{Distance, basis_picture, compare, explain};
 use facespan::template::{Compression, PatchSelection, Probe, SetError, Template};
 use image::GrayImage;
 use serde_json::json;
@@ -95,11 +95,7 @@ fn a_probe_that_could_fill_a_patch_is_refused() {
 #[test]
 fn a_patch_that_is_flat_in_both_sets_is_no_evidence() {
     let recipe = recipe(json!({"preset": "paper"}));
-    let masked = |person| {
-        let mask =
-            |face: GrayImage| GrayImage::from_fn(168, 192, |x, y| if y > 105 { [200].into() } else { face[(x, y)] });
-        sitting(person, 1, 8).into_iter().map(mask).collect::<Vec<_>>()
-    };
+    let masked = |person| painted(sitting(person, 1, 8), |_, y| (y > 105).then_some(200));
     let found = compare(&probe(&recipe, &masked(0)), &template(&recipe, &masked(1)), Distance::default());
     assert!(!found.comparison.patches.contains_key("lips") && found.comparison.patches.contains_key("left-eye"));
 }
@@ -111,4 +107,39 @@ fn the_shift_search_absorbs_misregistration() {
     let shift = |face: &GrayImage| GrayImage::from_fn(168, 192, |x, y| face[(x.saturating_sub(5), (y + 5).min(191))]);
     let moved: Vec<_> = still.iter().map(shift).collect();
     assert!(distance(&probe(&recipe, &moved), &enrolled) < distance(&probe(&recipe, &still), &enrolled) + 0.1);
+}
+
+#[test]
+fn principal_vectors_are_drawn_in_their_patch_and_look_alike_for_one_person() {
+    let recipe = recipe(json!({}));
+    let enrolled = template(&recipe, &sitting(0, 1, 16));
+    let nose = |person| explain(&probe(&recipe, &sitting(person, 2, 3)), &enrolled).unwrap().remove(4);
+    let (own, other) = (nose(0), nose(1));
+    assert_eq!(own.patch, "nose");
+    assert!(own.probe.enumerate_pixels().all(|(x, y, pixel)| (pixel[1] == 255) == (x / 21 == 1 && y / 24 == 1)));
+    let gap = |pair: &facespan::search::PatchPictures| {
+        pair.probe.iter().zip(pair.subject.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>()
+    };
+    assert!(own.angle < other.angle && gap(&own) < gap(&other));
+
+    let basis = basis_picture(&recipe, &enrolled);
+    assert_eq!(basis.dimensions(), (4 * 63, 72));
+    assert!(basis.pixels().all(|pixel| pixel[1] == 255));
+}
+
+#[test]
+fn masks_random_pixels_and_collapsed_patches_have_their_sizes_and_tell_people_apart() {
+    let whole = json!([[0, 0, 105, 120]]);
+    for (patch, pixels) in [
+        (json!({"name": "a", "rectangles": [[5, 28, 33, 1]]}), 33),
+        (json!({"name": "a", "rectangles": [[5, 20, 20, 10], [15, 25, 20, 10], [60, 80, 5, 5]]}), 375),
+        (json!({"name": "a", "rectangles": whole, "sample": {"pixels": 36, "seed": 3}}), 36),
+        (json!({"name": "a", "rectangles": whole, "collapse": 15}), 56),
+    ] {
+        let recipe = recipe(json!({"preset": "paper", "patches": [patch]}));
+        let enrolled = template(&recipe, &sitting(0, 1, 16));
+        assert_eq!(enrolled.to_bytes().len(), 3 + 4 * 2 * pixels);
+        let to = |person| distance(&probe(&recipe, &sitting(person, 2, 4)), &enrolled);
+        assert!((1..4).all(|other| to(0) < to(other)), "{pixels} pixels");
+    }
 }

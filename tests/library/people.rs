@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use facespan::face::synthetic::{Head, Light};
 use facespan::face::{Face, Frame, Photo, Refusal, Registrar};
+use facespan::search::{Distance, Gallery, Query};
 use facespan::template::{PatchSelection, Probe, Recipe, RecipeRequest, Template};
 use image::{DynamicImage, GrayImage, ImageFormat};
 use serde_json::{Value, json};
@@ -40,6 +41,23 @@ pub fn frames(recipe: &Recipe, images: &[GrayImage]) -> Vec<Frame> {
 
 pub fn template(recipe: &Recipe, images: &[GrayImage]) -> Template {
     Template::new(recipe, &frames(recipe, images)).unwrap().0
+}
+
+pub fn gallery(recipe: &Recipe, sets: impl IntoIterator<Item = Vec<GrayImage>>) -> Gallery<usize> {
+    let mut gallery = Gallery::new(recipe);
+    sets.into_iter().enumerate().for_each(|(person, set)| gallery.insert(person, template(recipe, &set)));
+    gallery
+}
+
+pub fn top(top: usize) -> Query {
+    Query { top, exact: false, distance: Distance::default() }
+}
+
+/// The set with `paint(x, y)` wherever it gives a grey.
+pub fn painted(set: Vec<GrayImage>, mut paint: impl FnMut(u32, u32) -> Option<u8>) -> Vec<GrayImage> {
+    let over =
+        |face: GrayImage| GrayImage::from_fn(168, 192, |x, y| paint(x, y).map_or(face[(x, y)], |grey| [grey].into()));
+    set.into_iter().map(over).collect()
 }
 
 pub fn probe(recipe: &Recipe, images: &[GrayImage]) -> Probe {

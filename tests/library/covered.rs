@@ -1,0 +1,59 @@
+//! Faces that are partly hidden.
+
+use facespan::search::{Distance, Enrolled, compare};
+use image::GrayImage;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::json;
+
+use crate::people::*;
+
+const EYE_ROW: [&str; 3] = ["bridge", "left-eye", "right-eye"];
+
+/// Hides everything below the eyes.
+fn masked(set: Vec<GrayImage>, mut cloth: impl FnMut(u32, u32) -> u8) -> Vec<GrayImage> {
+    painted(set, |x, y| (y >= 66).then(|| cloth(x, y)))
+}
+
+#[test]
+fn covered_patches_are_found_and_left_out() {
+    let recipe = recipe(json!({}));
+    let gallery = gallery(&recipe, (0..4).map(|person| sitting(person, 1, 16)));
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for (cover, set) in [
+        ("glare", masked(sitting(2, 2, 3), |_, _| 255)),
+        ("black", masked(sitting(2, 2, 3), |_, _| 0)),
+        ("shaded cloth", masked(sitting(2, 2, 3), |x, y| (90 + x / 3 + y / 4) as u8 + rng.random_range(0..4))),
+        ("noise", masked(sitting(2, 2, 3), |_, _| rng.random())),
+    ] {
+        let ranking = gallery.identify(&probe(&recipe, &set), &top(1));
+        assert_eq!(ranking.matched, Some(2), "{cover}");
+        assert_eq!(ranking.candidates[0].1.patches.keys().collect::<Vec<_>>(), EYE_ROW, "{cover}");
+    }
+    let bare = gallery.identify(&probe(&recipe, &sitting(2, 2, 3)), &top(1));
+    assert_eq!(bare.candidates[0].1.patches.len(), 9);
+}
+
+#[test]
+fn a_masked_enrolment_works_on_the_patches_that_it_has() {
+    let recipe = recipe(json!({}));
+    let enrolled = Enrolled::new(&recipe, &frames(&recipe, &masked(sitting(0, 1, 12), |_, _| 180))).unwrap();
+    assert_eq!(enrolled.quality.covered, ["left-cheek", "nose", "right-cheek", "left-jaw", "lips", "right-jaw"]);
+    assert!(compare(&probe(&recipe, &sitting(0, 2, 3)), &enrolled.template, Distance::default()).matched);
+
+    let blindfolded = painted(sitting(0, 2, 3), |_, y| (y < 128).then_some(110));
+    let nothing_shared = compare(&probe(&recipe, &blindfolded), &enrolled.template, Distance::default());
+    assert!(!nothing_shared.matched && nothing_shared.comparison.patches.is_empty());
+}
+
+#[test]
+fn wearing_the_same_patterned_cover_lets_no_stranger_in() {
+    let recipe = recipe(json!({}));
+    let checked = |set| masked(set, |x, y| if (x / 9 + y / 13) % 2 == 0 { 60 } else { 190 });
+    let enrolled = template(&recipe, &checked(sitting(0, 1, 12)));
+    let matched = |person, count| {
+        compare(&probe(&recipe, &checked(sitting(person, 2, count))), &enrolled, Distance::default()).matched
+    };
+    assert!(matched(0, 3));
+    assert!((1..12).all(|stranger| !matched(stranger, 1) && !matched(stranger, 3)));
+}

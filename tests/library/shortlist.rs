@@ -1,0 +1,64 @@
+//! The shortlist against the exact search.
+
+use std::sync::LazyLock;
+
+use facespan::search::{Gallery, Query};
+use facespan::template::{Recipe, Template};
+use image::GrayImage;
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::people::*;
+
+const KNOWN: usize = 10;
+static RECIPE: LazyLock<Recipe> = LazyLock::new(|| recipe(json!({})));
+
+/// Ten people after enough mosaics of thirty others for both passes to cut.
+fn crowd() -> Gallery<usize> {
+    let people: Vec<_> = (0..40).into_par_iter().map(|person| template(&RECIPE, &sitting(person, 1, 8))).collect();
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut gallery = Gallery::new(&RECIPE);
+    for key in KNOWN..1500 {
+        gallery.insert(key, Template::mosaic(&RECIPE, |_| people[KNOWN..].choose(&mut rng).unwrap()));
+    }
+    people.into_iter().take(KNOWN).enumerate().for_each(|(key, template)| gallery.insert(key, template));
+    gallery
+}
+
+#[test]
+fn the_shortlist_finds_whom_the_exact_search_finds_at_the_same_distance() {
+    let gallery = crowd();
+    let shift = |face: &GrayImage| GrayImage::from_fn(168, 192, |x, y| face[(x.saturating_sub(6), (y + 5).min(191))]);
+    for person in 0..KNOWN {
+        let plain = sitting(person, 2, 3);
+        let sets = [
+            plain[2..].to_vec(),
+            plain.iter().map(shift).collect(),
+            painted(plain.clone(), |_, y| (y < 128).then_some(110)),
+            plain,
+        ];
+        for (kind, set) in sets.iter().enumerate() {
+            let probe = probe(&RECIPE, set);
+            let quick = gallery.identify(&probe, &top(1));
+            assert_eq!(quick.candidates[0].0, person, "probe {kind}");
+            if kind == person {
+                assert_eq!(quick, gallery.identify(&probe, &Query { exact: true, ..top(1) }));
+            }
+        }
+    }
+}
+
+#[test]
+fn removal_and_replacement_leave_the_other_subjects_findable() {
+    let mut gallery = crowd();
+    // Each removal moves the last subject, one of the known ten, into the freed slot.
+    [20, 700, 0, 33, 1499].iter().for_each(|key| gallery.remove(key));
+    gallery.insert(1, template(&RECIPE, &sitting(0, 1, 8)));
+    let found = |person| gallery.identify(&probe(&RECIPE, &sitting(person, 2, 3)), &top(3)).matched;
+    assert_eq!((found(0), found(1)), (Some(1), None));
+    assert!((2..KNOWN).all(|person| found(person) == Some(person)));
+    assert_eq!(gallery.identify(&probe(&RECIPE, &sitting(2, 2, 3)), &top(1000)).candidates.len(), 1000);
+}
