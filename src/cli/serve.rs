@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, value_parser};
 use tokio::net::TcpListener;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use super::key;
 use crate::http::{self, Access};
@@ -179,14 +180,15 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 pub fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
-    let logger = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_new(filter).context("--log is not a filter")?)
+    let filter: Targets = filter.parse().context("--log is not a filter")?;
+    let logger = tracing_subscriber::registry().with(filter);
+    let lines = tracing_subscriber::fmt::layer()
         .with_target(false)
         .with_writer(std::io::stderr)
         .with_ansi(std::io::stderr().is_terminal());
     match format {
-        LogFormat::Text => logger.init(),
-        LogFormat::Json => logger.json().flatten_event(true).with_span_list(false).init(),
+        LogFormat::Text => logger.with(lines).init(),
+        LogFormat::Json => logger.with(lines.json().flatten_event(true).with_span_list(false)).init(),
     }
     Ok(())
 }
