@@ -58,6 +58,14 @@ impl Frame {
         Self::new(&self.plane().blur(share * f32::from(self.width)), self.digest)
     }
 
+    /// The same image misregistered by whole pixels, to the right and down. The border repeats into the gap.
+    pub fn shifted(&self, [right, down]: [isize; 2]) -> Self {
+        let (width, height) = (usize::from(self.width), usize::from(self.height));
+        let source = |at: usize, by: isize, side: usize| at.saturating_add_signed(by.saturating_neg()).min(side - 1);
+        let rows = (0..height).map(|y| &self.levels[source(y, down, height) * width..][..width]);
+        Self { levels: rows.flat_map(|row| (0..width).map(move |x| row[source(x, right, width)])).collect(), ..*self }
+    }
+
     /// The frame as an 8-bit picture.
     pub fn to_image(&self) -> GrayImage {
         GrayImage::from_fn(self.width.into(), self.height.into(), |x, y| {
