@@ -3,8 +3,8 @@
 use faer::{Col, Mat, MatRef};
 use rayon::prelude::*;
 
-use super::Recipe;
 use super::recipe::Part;
+use super::{PatchSelection, Recipe};
 use crate::face::{Digest, FeatureMap, Frame, Layer, Visibility};
 
 /// A patch whose values spread less than this is flat: what is left is rounding.
@@ -97,4 +97,12 @@ impl<'a> Columns<'a> {
         let length = normal.squared_norm_l2();
         if length > 1e-12 { identity - &normal * normal.transpose() * (2.0 / length) } else { identity }
     }
+}
+
+/// The columns of each part of a recipe; `None` where the patch is not selected or shows nothing.
+pub(crate) fn patch_columns(recipe: &Recipe, frames: &[Frame], selection: &PatchSelection) -> Vec<Option<Mat<f64>>> {
+    let views = View::of_set(recipe, frames);
+    let views: Vec<_> = views.iter().collect();
+    let columns = |(index, part): (usize, &Part)| selection.contains(part.patch).then(|| Columns::of(&views, index))?;
+    recipe.parts().iter().enumerate().map(|part| Some(columns(part)?.matrix)).collect()
 }

@@ -13,7 +13,7 @@ mod settings;
 
 pub(crate) use basis::{Bases, Overlaps};
 pub use calibration::{Calibration, TERMS};
-pub(crate) use columns::View;
+pub(crate) use columns::{View, patch_columns};
 pub use compress::{Report, Template};
 pub use encoding::UnreadableTemplate;
 pub use preset::Preset;
