@@ -3,6 +3,7 @@
 mod client;
 mod demo;
 mod enroll;
+mod eval;
 mod files;
 mod health;
 mod identify;
@@ -43,6 +44,7 @@ enum Command {
     #[command(alias = "enrol")]
     Enroll(enroll::Enroll),
     Identify(identify::Identify),
+    Eval(eval::Eval),
     Health(health::Health),
 }
 
@@ -54,6 +56,7 @@ pub async fn run() -> ExitCode {
         Command::Serve(serve) => serve.run().await.map(succeeded),
         Command::Enroll(enroll) => enroll.run().await.map(succeeded),
         Command::Identify(identify) => identify.run().await,
+        Command::Eval(eval) => eval.run().await.map(succeeded),
         Command::Health(health) => health.run().await.map(succeeded),
     };
     outcome.unwrap_or_else(|error| {

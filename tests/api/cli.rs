@@ -11,7 +11,7 @@ use crate::harness::{TestApp, assert_mentions, column, wait_for};
 
 /// Standard output, or standard error where the command is to fail.
 #[track_caller]
-fn run(command: &mut Command, code: i32) -> String {
+pub fn run(command: &mut Command, code: i32) -> String {
     let output = command.output().unwrap();
     assert_eq!(output.status.code(), Some(code), "{output:?}");
     String::from_utf8(if code == 2 { output.stderr } else { output.stdout }).unwrap()

@@ -214,7 +214,7 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
 }
 
 /// The program, with `folder` as its whole world.
-fn program(folder: &Path) -> Command {
+pub fn program(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_facespan"));
     command.env_clear().env("HOME", folder).env("TMPDIR", folder).current_dir(folder).stdin(Stdio::null());
     command.env("FACESPAN_LISTEN", "127.0.0.1:0").env("FACESPAN_OFFLINE", "true");

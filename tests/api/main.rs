@@ -5,6 +5,7 @@ mod bad_input;
 mod cli;
 mod durability;
 mod enrolment;
+mod evaluation;
 mod faces;
 mod galleries;
 mod harness;

@@ -3,6 +3,7 @@
 mod covered;
 mod decision;
 mod enrolment;
+mod evaluation;
 mod geometry;
 mod images;
 mod matching;

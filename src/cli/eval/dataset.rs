@@ -1,0 +1,171 @@
+//! Folders of people, read into registered frames.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use image::ImageReader;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::cli::output::inert;
+use crate::eval::{Person, Population, Progress};
+use crate::face::{Alignment, Frame, Framing, Photo, Refusal, Registrar};
+
+/// The widest image that is taken for a face crop unless the user says so. It is the widest frame.
+const CROP_WIDTH: u32 = 224;
+/// How many files' headers are read to tell crops from photos.
+const SAMPLE: usize = 200;
+/// Above any photo, so that a stray video is not read into memory.
+const MAX_FILE_BYTES: u64 = 1 << 29;
+
+/// The files of each person of each folder, by name.
+pub struct Listing {
+    folders: Vec<(String, Vec<PersonFolder>)>,
+    skipped: Vec<LeftOut>,
+}
+
+struct PersonFolder {
+    name: String,
+    files: Vec<PathBuf>,
+}
+
+pub struct Dataset {
+    pub populations: Vec<Population>,
+    /// Files that are no attempt at a face image. They play no part.
+    pub skipped: Vec<LeftOut>,
+    /// Images that the pipeline failed on. Leaving them out would flatter it.
+    pub refused: Vec<LeftOut>,
+}
+
+#[derive(Serialize)]
+pub struct LeftOut {
+    pub path: String,
+    pub reason: String,
+}
+
+enum Outcome {
+    Face(Frame),
+    Refused(String),
+    Skipped(String),
+}
+
+impl Listing {
+    pub fn of(folders: &[PathBuf]) -> Result<Self> {
+        let mut listing = Self { folders: Vec::new(), skipped: Vec::new() };
+        for folder in folders {
+            let (people, loose): (Vec<_>, Vec<_>) = visible(folder)?.into_iter().partition(|path| path.is_dir());
+            ensure!(!people.is_empty(), "{} has no folders; it needs one of images for each person", shown(folder));
+            listing.skipped.extend(loose.iter().map(|path| LeftOut::new(path, "it is in no person's folder".into())));
+            let person = |path: &PathBuf| Ok(PersonFolder { name: name(path), files: visible(path)? });
+            listing.folders.push((name(&folder.canonicalize()?), people.iter().map(person).collect::<Result<_>>()?));
+        }
+        Ok(listing)
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders.iter().flat_map(|(_, people)| people).flat_map(|person| &person.files)
+    }
+
+    /// Crops if most images are small and no wider than tall.
+    pub fn likely_alignment(&self) -> Alignment {
+        let size = |file: &PathBuf| ImageReader::open(file).ok()?.with_guessed_format().ok()?.into_dimensions().ok();
+        let sample = self.files().step_by(1 + self.files().count() / SAMPLE).filter(|file| file.is_file());
+        let (crops, photos): (Vec<_>, Vec<_>) =
+            sample.filter_map(size).partition(|&(width, height)| width <= CROP_WIDTH.min(height));
+        if crops.len() >= photos.len() { Alignment::Aligned } else { Alignment::Detect }
+    }
+
+    pub fn read(self, registrar: &Registrar, framing: Framing, progress: Progress<'_>) -> Dataset {
+        let (done, all) = (AtomicUsize::new(0), self.files().count());
+        let read = |file: &PathBuf| {
+            progress("Reading images", done.fetch_add(1, Ordering::Relaxed) + 1, all);
+            register(file, registrar, framing).unwrap_or_else(|error| Outcome::Skipped(error.to_string()))
+        };
+        let mut dataset = Dataset { populations: Vec::new(), skipped: self.skipped, refused: Vec::new() };
+        for (name, folders) in self.folders {
+            let person = |folder: PersonFolder| {
+                let outcomes = folder.files.par_iter().map(read).collect();
+                dataset.person(folder, outcomes)
+            };
+            let people = folders.into_iter().map(person).collect();
+            dataset.populations.push(Population { name, people });
+        }
+        dataset
+    }
+}
+
+/// Each image is registered alone, so that no probe is helped by the images that it will be compared with.
+fn register(file: &Path, registrar: &Registrar, framing: Framing) -> Result<Outcome> {
+    let metadata = fs::metadata(file)?;
+    ensure!(metadata.is_file(), "only the files directly in a person's folder are read");
+    ensure!(metadata.len() <= MAX_FILE_BYTES, "the file is over {} MiB", MAX_FILE_BYTES >> 20);
+    // Yale B marks its corrupt captures so, and they still decode.
+    ensure!(file.extension().is_none_or(|extension| extension != "bad"), "its name marks it as bad");
+    let bytes = fs::read(file)?;
+    Ok(match registrar.register(&[Photo { bytes: &bytes, eyes: None }], framing).remove(0) {
+        Ok(face) => Outcome::Face(face.frame),
+        Err(Refusal::NotAnImage) => Outcome::Skipped("it is not an image".into()),
+        Err(Refusal::NotAligned(width, height)) => {
+            Outcome::Skipped(format!("a {width}×{height} image is not an aligned face crop, which is about 7:8"))
+        }
+        Err(refusal @ (Refusal::Empty | Refusal::UnsupportedFormat(_) | Refusal::Damaged(_) | Refusal::TooLarge)) => {
+            Outcome::Skipped(refusal.to_string())
+        }
+        Err(refusal) => Outcome::Refused(refusal.to_string()),
+    })
+}
+
+impl Dataset {
+    /// A repeat is skipped, since one copy could be enrolled and the other probed with.
+    fn person(&mut self, folder: PersonFolder, outcomes: Vec<Outcome>) -> Person {
+        let (mut images, mut seen) = (Vec::new(), HashSet::new());
+        for (file, outcome) in folder.files.iter().zip(outcomes) {
+            match outcome {
+                Outcome::Face(frame) if seen.insert(frame.digest()) => images.push(Some(frame)),
+                Outcome::Face(_) => self.skipped.push(LeftOut::new(file, "it repeats an earlier image".into())),
+                Outcome::Skipped(reason) => self.skipped.push(LeftOut::new(file, reason)),
+                Outcome::Refused(reason) => {
+                    images.push(None);
+                    self.refused.push(LeftOut::new(file, reason));
+                }
+            }
+        }
+        Person { name: folder.name, images }
+    }
+
+    /// The files that gave no frame, in a line, for when there is no report to list them in.
+    pub fn losses(&self) -> String {
+        let lost = self.refused.len() + self.skipped.len();
+        self.refused.iter().chain(&self.skipped).next().map_or_else(String::new, |first| {
+            inert(&format!("; {lost} files were not usable, such as {} ({})", first.path, first.reason))
+        })
+    }
+}
+
+impl LeftOut {
+    fn new(path: &Path, reason: String) -> Self {
+        Self { path: path.display().to_string(), reason }
+    }
+}
+
+/// A folder's entries by name, without the hidden ones.
+fn visible(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot read the folder {}", shown(folder)))?;
+    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Bytes that are not UTF-8 are escaped, so that two such names stay two people.
+fn name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    name.to_str().map_or_else(|| name.as_encoded_bytes().escape_ascii().to_string(), str::to_owned)
+}
+
+fn shown(path: &Path) -> String {
+    inert(&path.display().to_string())
+}

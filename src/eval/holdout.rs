@@ -1,0 +1,44 @@
+//! Calibrating on some people so as to be judged on the others.
+
+use std::collections::HashSet;
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::calibration::{self, FitError};
+use super::{Person, Population};
+use crate::face::Frame;
+use crate::template::{Calibration, Recipe};
+
+/// A calibration, and the people that it has never seen.
+#[derive(Debug, Clone)]
+pub struct Holdout {
+    /// Fitted within each population.
+    pub calibration: Calibration,
+    /// How many people it was fitted to.
+    pub fitted: usize,
+    /// The others, pooled over the populations.
+    pub held_out: Vec<Person>,
+}
+
+impl Holdout {
+    /// Fits to a seeded half of the people who have a usable image. A name is never on both sides.
+    pub fn fit(recipe: &Recipe, populations: &[Population], seed: u64) -> Result<Self, FitError> {
+        let mut held_out = Population::pooled(populations).people;
+        let usable = held_out.iter().filter(|person| person.images.iter().any(Option::is_some));
+        let mut names: Vec<_> = usable.map(|person| person.name.clone()).collect();
+        names.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        names.truncate(names.len() / 2);
+        let fitted: HashSet<_> = names.into_iter().collect();
+        held_out.retain(|person| !fitted.contains(&person.name));
+
+        let frames = |population: &Population| -> Vec<Vec<Frame>> {
+            let people = population.people.iter().filter(|person| fitted.contains(&person.name));
+            people.map(|person| person.images.iter().flatten().cloned().collect()).collect()
+        };
+        let sets: Vec<_> = populations.iter().map(frames).collect();
+        let calibration = calibration::fit(recipe, &sets.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        Ok(Self { calibration, fitted: fitted.len(), held_out })
+    }
+}

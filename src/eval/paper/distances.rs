@@ -1,0 +1,64 @@
+//! The slides' experiment: each distance over the first ℓ principal angles, up to all of them.
+
+use super::setup::{one_patch, whole_face};
+use super::{Experiment, Measurement, Step, Suite};
+use crate::eval::protocol::Trial;
+use crate::eval::{Population, Progress, Scores, TooFewPeople};
+use crate::grassmann::{Metric, angles_from_cosines};
+use crate::template::{PatchSelection, Probe, Recipe, Template};
+
+/// The minimal angle is any of these at ℓ = 1.
+const METRICS: [(&str, Metric); 5] = [
+    ("arc length", Metric::ArcLength),
+    ("Fubini–Study", Metric::FubiniStudy),
+    ("projection F", Metric::ProjectionF),
+    ("chordal Frobenius", Metric::ChordalFrobenius),
+    ("subspace", Metric::Subspace),
+];
+
+/// A probe's own subject, and its principal angles with each subject that it could be compared with.
+type Row = (usize, Vec<Option<Vec<f64>>>);
+
+pub(super) fn run(suite: &Suite, population: &Population, progress: Progress<'_>) -> Result<Experiment, TooFewPeople> {
+    let protocol = Suite::suited_to(population, suite.trials, suite.seed).balanced();
+    let recipe = one_patch(&whole_face(), None);
+    let cells: Vec<_> =
+        METRICS.iter().flat_map(|metric| (1..=protocol.enrol).map(move |kept| (metric, kept))).collect();
+    let mut scores = vec![Vec::new(); cells.len()];
+    for trial in protocol.deal(&population.people)? {
+        progress("Truncated against full distances", trial.number, protocol.trials);
+        let rows = angles(&recipe, &trial);
+        for (scores, &(&(_, metric), kept)) in scores.iter_mut().zip(&cells) {
+            let distance = |angles: &Option<Vec<f64>>| {
+                angles.as_ref().map_or(f64::INFINITY, |angles| metric.distance(&angles[..kept.min(angles.len())]))
+            };
+            scores.push(Scores::new(rows.iter().map(|(own, row)| (*own, row.iter().map(distance).collect()))));
+        }
+    }
+    let measurements = cells.iter().zip(&scores);
+    Ok(Experiment {
+        name: format!("distances/{}", population.name),
+        title: format!("Truncated against full distances (slides): {}", population.name),
+        method: format!(
+            "The whole face, {0} images against {0}, so that {0} angles give the full distance.",
+            protocol.enrol
+        ),
+        varied: "angles used",
+        measurements: measurements
+            .map(|(((name, _), kept), scores)| Measurement::new(name, Step::Number(*kept), scores))
+            .collect(),
+    })
+}
+
+/// The angles are found once for all fifty distances, from the overlaps that a comparison starts with.
+fn angles(recipe: &Recipe, trial: &Trial<'_>) -> Vec<Row> {
+    let gallery = trial.enrol(|frames| Template::new(recipe, frames).ok().map(|(template, _)| template));
+    trial.search(|own, frames| {
+        let probe = Probe::new(recipe, frames, &PatchSelection::default()).ok();
+        let between = |template: &Option<Template>| {
+            let overlaps = probe.as_ref()?.parts[0].as_ref()?.overlaps(template.as_ref()?.parts[0].as_ref()?);
+            angles_from_cosines(overlaps.matrix(0).as_ref()).ok()
+        };
+        (own, gallery.iter().map(between).collect())
+    })
+}

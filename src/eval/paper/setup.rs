@@ -1,0 +1,112 @@
+//! One measurement on one patch: how it is set up, and how it is taken.
+
+use std::time::Instant;
+
+use super::{Experiment, Measurement, Step};
+use crate::eval::protocol::{Trial, distances};
+use crate::eval::{Baseline, Person, Progress, Protocol, Scores, TooFewPeople};
+use crate::face::{Alignment, Frame, Patch};
+use crate::search::{Distance, compare};
+use crate::template::{Compression, PatchSelection, Probe, Recipe, Settings, Template};
+
+/// An experiment that has yet to be run.
+pub(super) struct Plan {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub method: String,
+    pub varied: &'static str,
+    pub setups: Vec<Setup>,
+}
+
+#[derive(Clone)]
+pub(super) struct Setup {
+    pub series: String,
+    pub step: Step,
+    pub patch: Patch,
+    pub protocol: Protocol,
+    /// The method and rank; `None` keeps the whole span.
+    pub compression: Option<(Compression, usize)>,
+    /// How many pixels each probe set is moved.
+    pub shift: isize,
+    pub baseline: bool,
+    pub timed: bool,
+}
+
+impl Plan {
+    pub fn run(self, people: &[Person], progress: Progress<'_>) -> Result<Experiment, TooFewPeople> {
+        let Self { name, title, method, varied, setups } = self;
+        let measurements = setups.iter().enumerate().map(|(done, setup)| {
+            progress(title, done, setups.len());
+            setup.measure(people)
+        });
+        let measurements = measurements.collect::<Result<_, _>>()?;
+        Ok(Experiment { name: name.into(), title: title.into(), method, varied, measurements })
+    }
+}
+
+impl Setup {
+    /// Whole spans by their minimal angle, in a series named for the patch.
+    pub fn new(patch: &Patch, step: Step, protocol: Protocol) -> Self {
+        let (series, patch) = (patch.name.clone(), patch.clone());
+        Self { series, step, patch, protocol, compression: None, shift: 0, baseline: false, timed: false }
+    }
+
+    fn measure(&self, people: &[Person]) -> Result<Measurement, TooFewPeople> {
+        let (recipe, all) = (one_patch(&self.patch, self.compression), PatchSelection::default());
+        let correlated = |frames: &[Frame]| Baseline::new(&recipe, frames, &all);
+        let template = |frames: &[Frame]| Template::new(&recipe, frames).ok().map(|(template, _)| template);
+        let probe = |frames: &[Frame]| Probe::new(&recipe, frames, &all).ok();
+        let angle = |probe: &Probe, stored: &Template| compare(probe, stored, Distance::default()).comparison.distance;
+        let run = |trial| match self.baseline {
+            true => self.run(trial, correlated, correlated, Baseline::distance),
+            false => self.run(trial, template, probe, angle),
+        };
+        let trials = self.protocol.deal(people)?;
+        let (scores, times): (Vec<_>, Vec<_>) = trials.iter().map(run).unzip();
+        let mut times = times.concat();
+        times.sort_unstable_by(f64::total_cmp);
+        let microseconds = times.get(times.len() / 2).copied().filter(|_| self.timed);
+        Ok(Measurement { microseconds, ..Measurement::new(&self.series, self.step.clone(), &scores) })
+    }
+
+    /// The scores of one trial, and each search's microseconds for one comparison.
+    fn run<G: Send + Sync, P>(
+        &self,
+        trial: &Trial<'_>,
+        enrol: impl Fn(&[Frame]) -> Option<G> + Sync,
+        encode: impl Fn(&[Frame]) -> Option<P> + Sync,
+        distance: impl Fn(&P, &G) -> f64 + Sync,
+    ) -> (Scores, Vec<f64>) {
+        let gallery = trial.enrol(enrol);
+        let searches = trial.search(|own, frames| {
+            let probe = if self.shift == 0 {
+                encode(frames)
+            } else {
+                let offset = [[1, 0], [0, 1], [-1, 0], [0, -1]][(own + trial.number) % 4].map(|way| way * self.shift);
+                encode(&frames.iter().map(|frame| frame.shifted(offset)).collect::<Vec<_>>())
+            };
+            let start = Instant::now();
+            let row = distances(probe.as_ref(), &gallery, &distance);
+            ((own, row), start.elapsed().as_secs_f64() * 1e6 / gallery.len() as f64)
+        });
+        let (rows, times): (Vec<_>, _) = searches.into_iter().unzip();
+        (Scores::new(rows), times)
+    }
+}
+
+/// The paper's recipe. Alignment plays no part once frames are registered.
+pub(super) fn settings() -> Settings {
+    super::recipe(Alignment::Aligned).into()
+}
+
+pub(super) fn whole_face() -> Patch {
+    let [width, height] = settings().frame;
+    Patch::rectangle("face", [0, 0, width, height])
+}
+
+pub(super) fn one_patch(patch: &Patch, compression: Option<(Compression, usize)>) -> Recipe {
+    let (compression, rank) = compression.unwrap_or((Compression::None, 1));
+    Settings { patches: vec![patch.clone()], compression, rank, ..settings() }
+        .try_into()
+        .expect("the suite's patches lie in the frame and have room for their ranks")
+}
