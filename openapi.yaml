@@ -126,6 +126,37 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/detect:
+    post:
+      tags:
+      - matching
+      summary: Find the faces in images
+      description: Each image is searched by itself, and nothing is stored. An image without a face is no error.
+      operationId: detect
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: The boxes and landmarks in each image
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Detections'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/galleries:
     get:
       tags:
@@ -801,12 +832,43 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Eyes'
           - type: 'null'
+        face:
+          oneOf:
+          - $ref: '#/components/schemas/FaceChoice'
+          - type: 'null'
         name:
           type:
           - string
           - 'null'
           description: Repeated in the reply.
       additionalProperties: false
+    Detection:
+      type: object
+      description: A face in an image. Its box and landmarks lie inside the image.
+      required:
+      - box
+      - landmarks
+      - score
+      properties:
+        box:
+          $ref: '#/components/schemas/FaceBox'
+          description: Hairline to chin.
+        landmarks:
+          $ref: '#/components/schemas/Landmarks'
+          description: The eyes, the tip of the nose and the corners of the mouth.
+        score:
+          type: number
+          format: float
+          description: How sure the detector is, from 0 to 1; 0 for a face that was placed by its set alone.
+    Detections:
+      type: object
+      required:
+      - images
+      properties:
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageFaces'
     Enrolment:
       allOf:
       - $ref: '#/components/schemas/Subject'
@@ -836,6 +898,25 @@ components:
         - 204.0
       - - 368.0
         - 206.5
+    FaceBox:
+      type: array
+      items:
+        type: number
+        format: float
+      description: '`[x, y, width, height]` in pixels of the upright image.'
+      example:
+      - 228.0
+      - 121.5
+      - 184.0
+      - 247.5
+    FaceChoice:
+      oneOf:
+      - type: integer
+        description: Its place among the image's faces from left to right, from 0.
+        minimum: 0
+      - $ref: '#/components/schemas/FaceBox'
+        description: A box around it, or inside it.
+      description: The face that the caller means.
     FalseMatchRate:
       type: object
       description: The shares of strangers' attempts that may end in a match.
@@ -908,6 +989,33 @@ components:
       - type: string
       - $ref: '#/components/schemas/DescribedImage'
       description: An image file in base64, alone or with what is known of it.
+    ImageFaces:
+      type: object
+      description: The faces in one image.
+      required:
+      - index
+      - faces
+      properties:
+        index:
+          type: integer
+          description: Its place in the request, from 0.
+          minimum: 0
+        name:
+          type:
+          - string
+          - 'null'
+          description: The file name, if the request gave one.
+          example: door.jpg
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/Detection'
+          description: From left to right, as `face` counts them.
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/Reason'
+            description: Present if the file could not be read.
+          - type: 'null'
     ImageOutcome:
       type: object
       description: What became of one image.
@@ -923,7 +1031,7 @@ components:
           type:
           - string
           - 'null'
-          description: The file name, if the request gave one.
+          description: The file name, if the request gave one; then `/PATH` for a zip's entry and `#N` for an animation's frame.
           example: left-light.png
         status:
           $ref: '#/components/schemas/ImageStatus'
@@ -932,16 +1040,79 @@ components:
           - $ref: '#/components/schemas/Eyes'
             description: The eyes that the face was registered by, in the image's pixels.
           - type: 'null'
+        placement:
+          oneOf:
+          - $ref: '#/components/schemas/Placement'
+          - type: 'null'
+        face:
+          oneOf:
+          - $ref: '#/components/schemas/Detection'
+          - type: 'null'
+        registration_error:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: How far the landmarks are likely to be off, as a share of the distance between the eyes.
+        several:
+          oneOf:
+          - $ref: '#/components/schemas/Several'
+          - type: 'null'
         reason:
           oneOf:
           - $ref: '#/components/schemas/Reason'
           - type: 'null'
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/Detection'
+          description: The faces to choose from, left to right, when it is unclear which is meant.
     ImageStatus:
       type: string
       enum:
       - used
       - repeated
       - refused
+    Landmarks:
+      type: object
+      description: Points as `[x, y]` in pixels of the upright image. Left and right are the image's.
+      required:
+      - left_eye
+      - right_eye
+      - nose
+      - left_mouth
+      - right_mouth
+      properties:
+        left_eye:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The centre of the left eye.
+        right_eye:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The centre of the right eye.
+        nose:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The tip of the nose.
+        left_mouth:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The left corner of the mouth.
+        right_mouth:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The right corner of the mouth.
     Layer:
       type: object
       description: One view of the frame. Every patch has a subspace in every layer, and its angles are averaged.
@@ -1016,6 +1187,19 @@ components:
           - 'null'
           items:
             type: string
+        reference_face:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: As `face` in an enrolment.
+        probe_face:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
         recipe:
           type:
           - string
@@ -1085,6 +1269,14 @@ components:
       - $ref: '#/components/schemas/Patch'
         description: A region of your own.
       description: One patch of a request.
+    Placement:
+      type: string
+      description: What placed a frame in its image.
+      enum:
+      - aligned
+      - given-eyes
+      - detector
+      - set
     Preset:
       type: string
       description: A named recipe.
@@ -1410,6 +1602,13 @@ components:
           format: double
           description: 'From 0 to 1: how unlikely a stranger is to come this near.'
           example: 0.99
+    Selection:
+      type: string
+      description: Why one of several faces was taken.
+      enum:
+      - chosen
+      - dominant
+      - followed
     SetComparison:
       allOf:
       - $ref: '#/components/schemas/Verification'
@@ -1432,7 +1631,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/File'
-          description: Every file part is an image, whatever its field or file name.
+          description: Every file part is an image, a zip of images or an animation, whatever its field or file name.
         eyes:
           type:
           - array
@@ -1440,6 +1639,15 @@ components:
           items:
             type: string
           description: '`[[x, y], [x, y]]` or `null`: one field for each file, in order, or one for them all.'
+        face:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: |-
+            Which of several faces is meant, given as `eyes` is: an index from 0, left to right,
+            `[x, y, width, height]` or `null`.
     SetJson:
       type: object
       description: One set of images of one person.
@@ -1460,6 +1668,20 @@ components:
             - 214
           - - 371
             - 211
+    Several:
+      type: object
+      description: How one of an image's faces came to be taken.
+      required:
+      - faces
+      - selection
+      properties:
+        faces:
+          type: integer
+          description: How many were seen.
+          minimum: 0
+        selection:
+          $ref: '#/components/schemas/Selection'
+          description: Why this one.
     Shift:
       type: object
       description: 'The shift search: the face moves as a whole, and each patch may move further at a price.'

@@ -2,10 +2,11 @@
 # Builds the real Dockerfile and runs deploy/compose.yaml: a container must enrol, be replaced, and
 # give the same answer. The base images are local stand-ins, so no image registry is needed.
 #
-# Usage, as root, after `cargo build --release`: tests/container.sh FOLDER_OF_YALE_B
+# Usage, as root, after `cargo build --release`: tests/container.sh SHARED_FOLDER
 set -euo pipefail
 
-faces=$(realpath "$1")
+shared=$(realpath "$1")
+faces=$shared/data/yale-b
 cd "$(dirname "$0")/.."
 name=facespan-test-$$
 roots=$PWD/target/stand-ins
@@ -17,6 +18,7 @@ compose() {
 }
 
 clean_up() {
+    kill "$mirror"
     compose down --volumes
     docker image rm --force "$name" "$name-build" "$name-runtime" > /dev/null
     docker image prune --force --filter "label=$name" > /dev/null
@@ -60,15 +62,21 @@ start() {
     export FACESPAN_URL
 }
 
+# The detector's model comes from a mirror on this machine.
+exec {announcements}< <(exec python3 -u -m http.server --bind 127.0.0.1 --directory "$shared/models" 0)
+mirror=$!
 trap clean_up EXIT
+read -r -u "$announcements" _ _ _ _ _ port _
 import_runtime_image
 import_build_image
 docker build --network none --force-rm --tag "$name" \
+    --build-arg "DETECTOR_URL=http://127.0.0.1:$port/face_detection_yunet_2023mar.onnx" \
     --build-arg "BUILD_IMAGE=$name-build" --build-arg "RUNTIME_IMAGE=$name-runtime" .
 
 start
 [[ $(compose exec -T facespan id -u) == 10001 ]]
 key=$(compose exec -T facespan cat /data/facespan.key)
+target/release/facespan detect --api-key "$key" "$shared/formats/one-photo/reference.png"
 people=("$faces"/*/)
 for person in "${people[@]:0:3}"; do
     images=("$person"*)

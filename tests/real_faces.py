@@ -50,6 +50,10 @@ CHECKS = [
     Check("pie-illum", "paper-karcher", at_most={"far_at_zero_frr": 0}),
     Check("pie-lights", "paper-10", at_most={"far_at_zero_frr": 0}),
     Check("pie-lights", "paper-karcher", at_most={"far_at_zero_frr": 0}),
+    Check("caltech", "photos-3", at_least={"rank1": 100}, at_most={"fnmr": 2}),
+    Check("caltech", "photos-1", at_least={"rank1": 99}, at_most={"fnmr": 12}),
+    Check("orl", "photos-3", at_least={"rank1": 100}, at_most={"fnmr": 2}),
+    Check("orl", "photos-1", at_least={"rank1": 99}, at_most={"fnmr": 12}),
 ]
 
 
@@ -80,6 +84,7 @@ def measure(shared: Path, url: str, check: Check) -> dict[str, float]:
 def main() -> int:
     shared = Path(sys.argv[1]).resolve()
     os.environ.update(FACESPAN_API_KEY=secrets.token_urlsafe(), FACESPAN_OFFLINE="true")
+    os.environ["FACESPAN_DETECTOR"] = str(shared / "models/face_detection_yunet_2023mar.onnx")
     failed = False
     with server() as url:
         for check in CHECKS:

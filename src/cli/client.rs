@@ -78,24 +78,29 @@ fn is_local(url: &Url) -> bool {
     host == "localhost" || ip.is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
 }
 
+/// A client fit to reach `url`.
+pub fn http_client(url: &Url) -> Result<reqwest::Client> {
+    // An error means only that an earlier client installed it.
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
+    if url.scheme() == "http" {
+        // Loading the system's roots is slow, and fails where there are none.
+        http = http.tls_certs_only([]);
+    }
+    if is_local(url) {
+        http = http.no_proxy();
+    }
+    Ok(http.build()?)
+}
+
 impl Client {
     pub fn new(url: Url, key: Option<String>) -> Result<Self> {
         ensure!(
             matches!(url.scheme(), "http" | "https"),
             "the server's URL starts with http:// or https://, and `{url}` does not"
         );
-        // An error means only that an earlier client installed it.
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
-        if url.scheme() == "http" {
-            // Loading the system's roots is slow, and fails where there are none.
-            http = http.tls_certs_only([]);
-        }
-        if is_local(&url) {
-            http = http.no_proxy();
-        }
-        Ok(Self { http: http.build()?, url, key })
+        Ok(Self { http: http_client(&url)?, url, key })
     }
 
     /// A request to the route with these path segments, which may hold any character.

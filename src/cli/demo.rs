@@ -42,7 +42,7 @@ impl Demo {
         start_logging("warn", LogFormat::Text)?;
         let folder = tempfile::Builder::new().prefix("facespan-demo-").tempdir()?;
         let samples = Samples(folder.path().to_owned());
-        let server = self.options.open(&folder.path().join(DEFAULT_DATABASE)).await?;
+        let server = self.options.open(&folder.path().join(DEFAULT_DATABASE), None).await?;
         let (url, key) = (format!("http://{}", server.address), server.key.clone());
         let serving = tokio::spawn(server.run());
 
@@ -97,8 +97,7 @@ fn save(head: &Head, lights: &[Light], folder: &Path) -> Result<()> {
 }
 
 fn form(folder: PathBuf) -> Result<Form> {
-    let files = ImageFiles { paths: vec![folder], eyes: Vec::new() };
-    files.form()
+    ImageFiles::at(vec![folder]).form()
 }
 
 async fn enrol_everyone(client: &Client, samples: &Samples) -> Result<()> {

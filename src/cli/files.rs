@@ -6,41 +6,91 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use reqwest::multipart::{Form, Part};
+use serde::Serialize;
 
-use crate::face::Eyes;
+use super::video;
+use crate::face::{Eyes, FaceBox, FaceChoice, MAX_IMAGES};
 
 #[derive(Args)]
 pub struct ImageFiles {
-    /// Image files, or folders of them, that all show one person
+    /// Images, zips or videos, or folders of them, that all show one person
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The eyes' pixel positions: once for each file, in order, or once for them all
     #[arg(long, env = "FACESPAN_EYES", value_name = "X1,Y1,X2,Y2", value_parser = parse_eyes)]
     pub eyes: Vec<Eyes>,
+    /// Which of several faces is meant, given as --eyes is: an index from the left, X,Y,WIDTH,HEIGHT or `auto`
+    #[arg(long, env = "FACESPAN_FACE", value_name = "FACE", value_parser = parse_face)]
+    pub face: Vec<Choice>,
+}
+
+fn four_numbers(text: &str) -> Result<[f32; 4]> {
+    let numbers = text.split(',').map(|number| number.trim().parse());
+    let numbers: Vec<f32> = numbers.collect::<Result<_, _>>()?;
+    numbers.try_into().ok().context("expected four numbers")
 }
 
 fn parse_eyes(text: &str) -> Result<Eyes> {
-    let numbers = text.split(',').map(|number| number.trim().parse());
-    let numbers: Vec<f32> = numbers.collect::<Result<_, _>>()?;
-    let [x1, y1, x2, y2] = numbers.try_into().ok().context("expected four numbers")?;
+    let [x1, y1, x2, y2] = four_numbers(text)?;
     Ok(Eyes([[x1, y1], [x2, y2]]))
 }
 
+/// What `--face` says of a file: nothing, if it is `auto`.
+#[derive(Clone, Serialize)]
+pub struct Choice(Option<FaceChoice>);
+
+fn parse_face(text: &str) -> Result<Choice> {
+    Ok(Choice(match text.parse() {
+        _ if text == "auto" => None,
+        Ok(index) => Some(FaceChoice::Index(index)),
+        Err(_) => Some(FaceChoice::Box(FaceBox(four_numbers(text).context("expected an index, a box or `auto`")?))),
+    }))
+}
+
 impl ImageFiles {
-    pub fn form(&self) -> Result<Form> {
-        let mut form = Form::new();
-        for path in &self.paths {
-            for file in files_at(path).with_context(|| unreadable(path))? {
-                let bytes = fs::read(&file).with_context(|| unreadable(&file))?;
-                let name = file.file_name().unwrap_or_default().to_string_lossy();
-                form = form.part("images", Part::bytes(bytes).file_name(name.into_owned()));
-            }
-        }
-        for eyes in &self.eyes {
-            form = form.text("eyes", serde_json::to_string(eyes)?);
-        }
-        Ok(form)
+    pub fn at(paths: Vec<PathBuf>) -> Self {
+        Self { paths, eyes: Vec::new(), face: Vec::new() }
     }
+
+    pub fn form(&self) -> Result<Form> {
+        let mut files = Vec::new();
+        for path in &self.paths {
+            files.extend(files_at(path).with_context(|| unreadable(path))?);
+        }
+        // Videos share the room that the other files leave.
+        let videos = files.iter().filter(|file| video::is_video(file)).count();
+        let room = [MAX_IMAGES.saturating_sub(files.len() - videos), video::MAX_BYTES];
+        let room = room.map(|room| (room / videos.max(1)).max(1));
+
+        let (mut form, mut counts) = (Form::new(), Vec::new());
+        for file in &files {
+            let parts = parts(file, room).with_context(|| unreadable(file))?;
+            counts.push(parts.len());
+            form = parts.into_iter().fold(form, |form, part| form.part("images", part));
+        }
+        form = add_fields(form, "eyes", &self.eyes, &counts)?;
+        add_fields(form, "face", &self.face, &counts)
+    }
+}
+
+/// The file itself, or a video's frames.
+fn parts(file: &Path, [max_frames, max_bytes]: [usize; 2]) -> Result<Vec<Part>> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    if !video::is_video(file) {
+        return Ok(vec![Part::bytes(fs::read(file)?).file_name(name.into_owned())]);
+    }
+    let frames = video::frames(file, max_frames, max_bytes)?.into_iter();
+    Ok(frames.map(|(number, bytes)| Part::bytes(bytes).file_name(format!("{name}#{number}"))).collect())
+}
+
+/// `counts` has the number of parts that each file became. A file's value goes with each of its parts.
+fn add_fields(mut form: Form, field: &'static str, values: &[impl Serialize], counts: &[usize]) -> Result<Form> {
+    for (file, value) in values.iter().enumerate() {
+        for _ in 0..if values.len() == counts.len() { counts[file] } else { 1 } {
+            form = form.text(field, serde_json::to_string(value)?);
+        }
+    }
+    Ok(form)
 }
 
 fn unreadable(path: &Path) -> String {

@@ -2,14 +2,17 @@
 
 mod client;
 mod demo;
+mod detect;
 mod enroll;
 mod eval;
 mod files;
 mod health;
 mod identify;
 mod key;
+mod model;
 mod output;
 mod serve;
+mod video;
 
 use std::process::ExitCode;
 
@@ -45,6 +48,7 @@ enum Command {
     Enroll(enroll::Enroll),
     Identify(identify::Identify),
     Eval(eval::Eval),
+    Detect(detect::Detect),
     Health(health::Health),
 }
 
@@ -57,6 +61,7 @@ pub async fn run() -> ExitCode {
         Command::Enroll(enroll) => enroll.run().await.map(succeeded),
         Command::Identify(identify) => identify.run().await,
         Command::Eval(eval) => eval.run().await.map(succeeded),
+        Command::Detect(detect) => detect.run().await,
         Command::Health(health) => health.run().await.map(succeeded),
     };
     outcome.unwrap_or_else(|error| {

@@ -21,13 +21,20 @@ pub struct Format {
 pub struct ImageReport {
     #[serde(default)]
     name: String,
+    #[serde(default)]
     pub status: String,
+    several: Option<Several>,
     reason: Option<Reason>,
 }
 
 #[derive(Debug, Deserialize)]
 struct Reason {
     detail: String,
+}
+
+#[derive(Debug, Deserialize)]
+struct Several {
+    selection: String,
 }
 
 impl Format {
@@ -50,13 +57,22 @@ pub fn inert(text: &str) -> String {
     text.replace(char::is_control, "\u{FFFD}")
 }
 
-/// A new line for each refused image, with its reason.
+/// A new line for each refused image, with its reason, and for each way that one of several faces was taken.
 pub fn left_out(images: &[ImageReport]) -> String {
     let lines = images.iter().filter_map(|image| {
         let line = format!("left out {}: {}", image.name, image.reason.as_ref()?.detail);
         Some(format!("\n  {}", inert(&line)))
     });
-    lines.collect()
+    let ways = [
+        ("chosen", "the one you chose"),
+        ("dominant", "by far the largest"),
+        ("followed", "the person in the other images"),
+    ];
+    let several = ways.into_iter().filter_map(|(selection, taken)| {
+        let count = images.iter().flat_map(|image| &image.several).filter(|one| one.selection == selection).count();
+        (count > 0).then(|| format!("\n  several faces in {count} of {} images: took {taken}", images.len()))
+    });
+    lines.chain(several).collect()
 }
 
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {

@@ -10,11 +10,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, value_parser};
+use reqwest::Url;
 use tokio::net::TcpListener;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::key;
+use super::model::{Download, ModelFile};
 use crate::http::{self, Access};
 use crate::service::{self, Service};
 
@@ -34,6 +36,8 @@ pub struct Serve {
     database: PathBuf,
     #[command(flatten)]
     options: ServerOptions,
+    #[command(flatten)]
+    download: Download,
     /// What to log: a level, or a filter such as `warn,facespan=debug`
     #[arg(long, env = "FACESPAN_LOG", default_value = "info", value_name = "FILTER")]
     log: String,
@@ -53,6 +57,8 @@ pub struct ServerOptions {
     /// Ask for no key; only on a loopback address
     #[arg(long, env = "FACESPAN_NO_AUTH", value_parser = BoolishValueParser::new())]
     no_auth: bool,
+    #[command(flatten)]
+    model: ModelFile,
     /// Compute threads [default: one per core]
     #[arg(long, env = "FACESPAN_THREADS", value_name = "COUNT")]
     threads: Option<NonZeroUsize>,
@@ -88,12 +94,13 @@ pub struct Server {
 impl Serve {
     pub async fn run(self) -> Result<()> {
         start_logging(&self.log, self.log_format)?;
-        self.options.open(&self.database).await?.run().await
+        self.options.open(&self.database, self.download.url()).await?.run().await
     }
 }
 
 impl ServerOptions {
-    pub async fn open(&self, database: &Path) -> Result<Server> {
+    /// Without `model_url`, the detector's model is never downloaded.
+    pub async fn open(&self, database: &Path, model_url: Option<Url>) -> Result<Server> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; choose an address with --listen", self.listen))?;
@@ -102,12 +109,11 @@ impl ServerOptions {
             !self.no_auth || address.ip().is_loopback(),
             "--no-auth works only on a loopback address, and {address} is not one"
         );
-        let service = Service::open(&service::Config {
-            database: database.to_owned(),
-            threads: self.threads.map_or(0, NonZeroUsize::get),
-            queue: self.queue.into(),
-        })
-        .await?;
+        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        let service =
+            Service::open(&service::Config { database: database.to_owned(), threads, queue: self.queue.into() })
+                .await?;
+        service.expect_detector(self.model.source(model_url, threads).detector());
         let key = self.key(database, address.port())?;
         let config = http::Config {
             access: key.as_deref().map_or(Access::Anyone, Access::key),

@@ -4,7 +4,11 @@ use std::io::Cursor;
 use std::panic::catch_unwind;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::Refusal;
 use super::picture::Picture;
@@ -14,16 +18,46 @@ pub const MAX_PIXELS: u64 = 120_000_000;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Picture, Refusal> {
     let format = format_of(bytes)?;
-    catch_unwind(|| decode_as(bytes, format)).unwrap_or_else(|_| Err(Refusal::Damaged("its decoder failed".into())))
+    catch_unwind(|| decode_as(bytes, format)).unwrap_or_else(|_| Err(decoder_failed()))
+}
+
+/// What a decoder's panic comes to.
+pub(super) fn decoder_failed() -> Refusal {
+    Refusal::Damaged("its decoder failed".into())
+}
+
+pub(super) fn check_size((width, height): (u32, u32)) -> Result<(), Refusal> {
+    match u64::from(width) * u64::from(height) {
+        0 => Err(Refusal::Damaged("it has no pixels".into())),
+        1..=MAX_PIXELS => Ok(()),
+        _ => Err(Refusal::TooLarge),
+    }
+}
+
+/// Whether a file starts as MP4, QuickTime, Matroska, WebM, AVI, MPEG or Y4M video does.
+pub fn is_video(start: &[u8]) -> bool {
+    let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
+    let is_transport_stream = |at: usize, packet: usize| (0..4).all(|n| has(at + n * packet, b"G"));
+    let is_movie = [b"ftyp", b"moov", b"mdat", b"wide"].iter().any(|atom| has(4, *atom)) && heif_name(start).is_none();
+    let has_signature = [&b"\x1A\x45\xDF\xA3"[..], b"\0\0\x01\xBA", b"YUV4MPEG2"].iter().any(|mark| has(0, mark));
+    image::guess_format(start).is_err()
+        && (is_movie || has_signature || has(8, b"AVI ") || is_transport_stream(0, 188) || is_transport_stream(4, 192))
+}
+
+/// Still pictures come in the container of MP4 too.
+fn heif_name(bytes: &[u8]) -> Option<&'static str> {
+    match bytes.get(4..12)?.strip_prefix(b"ftyp")? {
+        b"avif" | b"avis" => Some("AVIF"),
+        b"heic" | b"heix" | b"heim" | b"heis" | b"hevc" | b"hevx" | b"mif1" | b"msf1" => Some("HEIC"),
+        _ => None,
+    }
 }
 
 fn format_of(bytes: &[u8]) -> Result<ImageFormat, Refusal> {
-    match (bytes.get(4..12), image::guess_format(bytes)) {
+    match (heif_name(bytes), image::guess_format(bytes)) {
         _ if bytes.is_empty() => Err(Refusal::Empty),
-        (Some(b"ftypavif" | b"ftypavis"), _) => Err(Refusal::UnsupportedFormat("AVIF".into())),
-        (Some(b"ftypheic" | b"ftypheix" | b"ftyphevc" | b"ftypmif1" | b"ftypmsf1"), _) => {
-            Err(Refusal::UnsupportedFormat("HEIC".into()))
-        }
+        (Some(name), _) => Err(Refusal::UnsupportedFormat(name.into())),
+        _ if is_video(bytes) => Err(Refusal::Video),
         (_, Ok(format)) if format.reading_enabled() => Ok(format),
         (_, Ok(format)) => Err(Refusal::UnsupportedFormat(format!("{format:?}").to_uppercase())),
         (_, Err(_)) => Err(Refusal::NotAnImage),
@@ -32,18 +66,24 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, Refusal> {
 
 fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<Picture, Refusal> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
-    let (width, height) = decoder.dimensions();
-    match u64::from(width) * u64::from(height) {
-        0 => return Err(Refusal::Damaged("it has no pixels".into())),
-        pixels if pixels > MAX_PIXELS => return Err(Refusal::TooLarge),
-        _ => {}
-    }
+    check_size(decoder.dimensions())?;
     // The JPEG decoder would fill the missing part with grey and report nothing.
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err(Refusal::Damaged("the JPEG has no end marker".into()));
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    Ok(Picture::new(DynamicImage::from_decoder(decoder)?, orientation))
+    let grey = (format == ImageFormat::Jpeg).then(|| jpeg_luma(bytes)).flatten();
+    let image = grey.map_or_else(|| DynamicImage::from_decoder(decoder), |grey| Ok(grey.into()))?;
+    Ok(Picture::new(image, orientation))
+}
+
+/// The grey channel that a camera's JPEG stores by itself, which takes half the time of colour or less.
+fn jpeg_luma(bytes: &[u8]) -> Option<GrayImage> {
+    let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::Luma);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().ok()?;
+    let (width, height) = decoder.dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr))?;
+    GrayImage::from_raw(width as u32, height as u32, decoder.decode().ok()?)
 }
 
 /// Whether an end marker follows the first scan. Header segments are stepped over, because an EXIF

@@ -27,6 +27,10 @@ pub(super) fn distance(a: Point, b: Point) -> f32 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
+fn centre(points: &[Point]) -> Point {
+    [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f32>() / points.len() as f32)
+}
+
 /// The map `p ↦ (row · [x, y, 1])` for each of two rows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Affine(pub [[f32; 3]; 2]);
@@ -40,9 +44,14 @@ impl Affine {
         Self([[1.0, 0.0, x], [0.0, 1.0, y]])
     }
 
+    /// Clockwise, as images have y pointing down.
+    pub fn rotation(radians: f32) -> Self {
+        let (sin, cos) = radians.sin_cos();
+        Self([[cos, -sin, 0.0], [sin, cos, 0.0]])
+    }
+
     /// The rotation, scaling and translation that takes `from` closest to `to`, by least squares.
     pub fn similarity(from: &[Point], to: &[Point]) -> Self {
-        let centre = |points: &[Point]| [0, 1].map(|i| points.iter().map(|p| p[i]).sum::<f32>() / points.len() as f32);
         let (source, target) = (centre(from), centre(to));
         let (mut along, mut across, mut norm) = (0.0, 0.0, 0.0);
         for (p, q) in from.iter().zip(to) {
@@ -53,6 +62,18 @@ impl Affine {
         }
         let (cos, sin) = (along / norm, across / norm);
         Self::translation(-source[0], -source[1]).then(Self([[cos, -sin, target[0]], [sin, cos, target[1]]]))
+    }
+
+    /// Negative for a map that mirrors.
+    pub fn determinant(self) -> f32 {
+        let [[a, b, _], [d, e, _]] = self.0;
+        a * e - b * d
+    }
+
+    pub fn inverse(self) -> Self {
+        let [[a, b, c], [d, e, f]] = self.0;
+        let linear = [[e, -b, 0.0], [-d, a, 0.0]].map(|row| row.map(|value| value / self.determinant()));
+        Self::translation(-c, -f).then(Self(linear))
     }
 
     pub fn apply(self, [x, y]: Point) -> Point {

@@ -105,14 +105,14 @@ impl Layer {
 }
 
 /// Light multiplies the skin's reflectance, so in logarithms it is a smooth term that can be subtracted.
-fn contrast(grey: &Plane) -> Plane {
+pub(super) fn contrast(grey: &Plane) -> Plane {
     let log = grey.log();
     let detail = log.zip(&log.blur(0.6), |value, mean| value - mean);
     let energy = detail.map(|value| value * value).blur(1.5);
     detail.zip(&energy, |value, energy| value / (energy.sqrt() + 0.003))
 }
 
-fn edges(detail: &Plane) -> Vec<Plane> {
+pub(super) fn edges(detail: &Plane) -> Vec<Plane> {
     let (width, height) = (detail.width, detail.height);
     let mut channels = vec![Plane::zeros(width, height); DIRECTIONS];
     for y in 0..height {

@@ -3,7 +3,7 @@
 use image::DynamicImage;
 use image::metadata::Orientation;
 
-use super::geometry::Affine;
+use super::geometry::{Affine, Point};
 use super::plane::Plane;
 
 /// The level of white in every plane, whatever the file's depth.
@@ -38,19 +38,48 @@ impl Picture {
     }
 
     /// Width and height when upright.
+    #[inline]
     pub fn size(&self) -> [f32; 2] {
         let (width, height) = (self.width as f32, self.height as f32);
         if self.upright_to_stored().0[0][0] == 0.0 { [height, width] } else { [width, height] }
     }
 
+    #[inline]
+    pub fn contains(&self, [x, y]: Point) -> bool {
+        let [width, height] = self.size();
+        (0.0..=width).contains(&x) && (0.0..=height).contains(&y)
+    }
+
+    /// The memory that the pixels take.
+    pub fn bytes(&self) -> usize {
+        match &self.pixels {
+            Pixels::Narrow(values) => size_of_val(&values[..]),
+            Pixels::Wide { values, .. } => size_of_val(&values[..]),
+        }
+    }
+
     /// A new grid whose pixels `map` places in the upright picture, averaged where they cover several of ours.
     pub fn view(&self, map: Affine, size: [usize; 2]) -> Plane {
+        let (reduced, map) = self.reduce(map, size, 0.0, 1.0);
+        reduced.warp(map, size)
+    }
+
+    /// A [`view`](Self::view) on the grid of `relief`, with each pixel first moved by its relief times `lean`.
+    pub fn bent_view(&self, map: Affine, relief: &Plane, lean: Point) -> Plane {
+        let reach = relief.values.iter().fold(0.0, |most, depth| depth.abs().max(most)) * lean[0].hypot(lean[1]);
+        // Frames are compared by their finest detail, which blocks as large as their pixels would blur.
+        let (reduced, map) = self.reduce(map, [relief.width, relief.height], reach, 2.0);
+        reduced.bend(map, relief, lean)
+    }
+
+    /// What lies under a grid and its margin, at `fineness` pixels or more to each of the grid's, and the map into it.
+    fn reduce(&self, map: Affine, size: [usize; 2], margin: f32, fineness: f32) -> (Plane, Affine) {
         let map = map.then(self.upright_to_stored());
-        let (width, height) = (size[0] as f32, size[1] as f32);
-        let corners = [[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]].map(|corner| map.apply(corner));
+        let (start, [right, bottom]) = (-margin, size.map(|side| side as f32 + margin));
+        let corners = [[start, start], [right, start], [start, bottom], [right, bottom]].map(|at| map.apply(at));
         // Whole blocks are summed first, which is far quicker than sampling every pixel under the view.
         let [across, down] = map.steps();
-        let block = (across.min(down) as usize).clamp(1, self.width.min(self.height));
+        let block = ((across.min(down) / fineness) as usize).clamp(1, self.width.min(self.height));
         let blocks = |axis: usize, side: usize| {
             let along = corners.map(|corner| corner[axis] / block as f32);
             let first = ((along.into_iter().fold(f32::MAX, f32::min) - 1.0) as usize).min(side / block - 1);
@@ -68,9 +97,10 @@ impl Picture {
                 block_means(&values[corner..], self.width, block, WHITE / white, &mut reduced);
             }
         }
-        reduced.warp(map.then(into_blocks), size)
+        (reduced, map.then(into_blocks))
     }
 
+    #[inline]
     fn upright_to_stored(&self) -> Affine {
         let (w, h) = (self.width as f32, self.height as f32);
         Affine(match self.orientation {
@@ -95,7 +125,7 @@ impl Pixels {
 }
 
 /// Grey by JPEG's own weights, so that every format of one photo agrees. Alpha is ignored.
-fn luma<T: Copy + Into<u32>>(samples: &[T], channels: usize, narrow: impl Fn(u32) -> T) -> Vec<T> {
+pub(super) fn luma<T: Copy + Into<u32>>(samples: &[T], channels: usize, narrow: impl Fn(u32) -> T) -> Vec<T> {
     let pixels = samples.chunks_exact(channels);
     if channels < 3 {
         return pixels.map(|pixel| pixel[0]).collect();
@@ -108,9 +138,14 @@ fn block_means<T: Copy + Into<u32>>(pixels: &[T], stride: usize, block: usize, g
     let mut columns = vec![0_u32; out.width * block];
     for (y, means) in out.values.chunks_exact_mut(out.width).enumerate() {
         columns.fill(0);
-        for row in y * block..(y + 1) * block {
-            columns.iter_mut().zip(&pixels[row * stride..]).for_each(|(sum, &pixel)| *sum += pixel.into());
-        }
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for row in y * block..(y + 1) * block {
+                    columns.iter_mut().zip(&pixels[row * stride..]).for_each(|(sum, &pixel)| *sum += pixel.into());
+                }
+            },
+        );
         for (mean, sums) in means.iter_mut().zip(columns.chunks_exact(block)) {
             *mean = gain * sums.iter().map(|&sum| sum as f32).sum::<f32>();
         }

@@ -1,6 +1,6 @@
 //! A grid of real values, with the filters that registration and normalisation need.
 
-use super::geometry::Affine;
+use super::geometry::{Affine, Point};
 
 /// Row-major values. Beyond its edges a plane repeats its border.
 #[derive(Debug, Clone, PartialEq)]
@@ -75,7 +75,7 @@ impl Plane {
     /// Fills a new grid by looking each of its pixels up through `map`. A pixel that covers several
     /// of ours averages as many bilinear samples.
     pub fn warp(&self, map: Affine, [width, height]: [usize; 2]) -> Self {
-        let [across, down] = map.steps().map(|step| (step - 0.2).ceil().max(1.0) as usize);
+        let [across, down] = samples(map);
         let weight = 1.0 / (across * down) as f32;
         let [step_x, step_y] = map.0.map(|row| row[0]);
         let mut warped = Self::zeros(width, height);
@@ -90,6 +90,23 @@ impl Plane {
         warped
     }
 
+    /// As [`warp`](Self::warp), onto the grid of `relief`, with each pixel first moved by its relief times `lean`.
+    pub fn bend(&self, map: Affine, relief: &Self, lean: Point) -> Self {
+        let [across, down] = samples(map);
+        let within = |i: usize, count: usize| (i as f32 + 0.5) / count as f32;
+        let spots: Vec<_> =
+            (0..down).flat_map(|j| (0..across).map(move |i| [within(i, across), within(j, down)])).collect();
+        let mut bent = relief.clone();
+        for (y, row) in bent.values.chunks_exact_mut(relief.width).enumerate() {
+            for (x, value) in row.iter_mut().enumerate() {
+                let corner = [x as f32 + *value * lean[0], y as f32 + *value * lean[1]];
+                let points = spots.iter().map(|spot| map.apply([corner[0] + spot[0], corner[1] + spot[1]]));
+                *value = points.map(|[x, y]| self.bilinear(x, y)).sum::<f32>() / spots.len() as f32;
+            }
+        }
+        bent
+    }
+
     #[inline]
     fn bilinear(&self, x: f32, y: f32) -> f32 {
         let between = |at: f32, size: usize| {
@@ -102,6 +119,16 @@ impl Plane {
         let (upper, lower) = (along(self.row(top)), along(self.row(bottom)));
         upper + down * (lower - upper)
     }
+}
+
+/// Whether grey levels are all one tone.
+pub(super) fn is_flat(values: &[f32]) -> bool {
+    values.iter().all(|value| (value - values[0]).abs() < 0.01)
+}
+
+/// How many samples a new pixel takes, across and down.
+fn samples(map: Affine) -> [usize; 2] {
+    map.steps().map(|step| (step - 0.2).ceil().max(1.0) as usize)
 }
 
 #[inline(always)]

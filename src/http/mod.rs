@@ -1,6 +1,7 @@
 //! The HTTP API: routes, wire formats, keys, limits and metrics.
 
 mod auth;
+mod detect;
 mod extract;
 mod galleries;
 mod linger;
@@ -56,7 +57,7 @@ impl FromRef<AppState> for Arc<Service> {
 
 /// The routes that need a key.
 fn keyed_routes() -> OpenApiRouter<AppState> {
-    galleries::routes().merge(subjects::routes()).merge(matching::routes())
+    galleries::routes().merge(subjects::routes()).merge(matching::routes()).merge(detect::routes())
 }
 
 pub fn router(service: Arc<Service>, config: Config) -> Router {

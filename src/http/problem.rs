@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::face::Overflow;
 use crate::service::{Error, ImageOutcome};
 use crate::template::RecipeError;
 
@@ -77,9 +78,14 @@ impl From<Error> for Problem {
             Error::FramesNotKept => (StatusCode::CONFLICT, "frames-not-kept"),
             Error::Recipe(RecipeError::UnknownPatch { .. }) => (UNPROCESSABLE, "unknown-patch"),
             Error::Recipe(_) => (UNPROCESSABLE, "invalid-recipe"),
-            Error::NoUsableImage(_) => (UNPROCESSABLE, "no-usable-image"),
+            Error::NoUsableImage(images) => match Error::main_reason(images).map(|reason| reason.code) {
+                Some("unsupported-format" | "video") => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported-format"),
+                Some(code @ ("no-detector" | "several-faces")) => (UNPROCESSABLE, code),
+                _ => (UNPROCESSABLE, "no-usable-image"),
+            },
             Error::UnusableSet { cause, .. } => (UNPROCESSABLE, cause.code()),
-            Error::TooManyImages { .. } => (UNPROCESSABLE, "too-many-images"),
+            Error::TooManyImages { .. } | Error::Overflow(Overflow::Images) => (UNPROCESSABLE, "too-many-images"),
+            Error::Overflow(_) => (UNPROCESSABLE, "set-too-large"),
             Error::MetadataTooLarge { .. } => (UNPROCESSABLE, "metadata-too-large"),
             Error::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
             Error::Internal(cause) => {

@@ -1,6 +1,7 @@
 //! Every way in which the service can refuse or fail.
 
-use super::{GalleryName, ImageOutcome, SubjectId};
+use super::{GalleryName, ImageOutcome, Reason, SubjectId};
+use crate::face::Overflow;
 use crate::store::StoreError;
 use crate::template::{RecipeError, SetError};
 
@@ -30,6 +31,8 @@ pub enum Error {
     UnusableSet { cause: SetError, images: Vec<ImageOutcome> },
     #[error("a {holder} has at most {limit} images")]
     TooManyImages { holder: &'static str, limit: usize },
+    #[error(transparent)]
+    Overflow(#[from] Overflow),
     #[error("metadata takes at most {limit} bytes as JSON, not {size}")]
     MetadataTooLarge { size: usize, limit: usize },
     #[error("the compute queue is full; try again shortly")]
@@ -38,9 +41,22 @@ pub enum Error {
     Internal(#[from] anyhow::Error),
 }
 
+impl Error {
+    /// The reason that says most about a set of which nothing was used: one that the sender can put right,
+    /// before those of damaged images, before those of stray files.
+    pub fn main_reason(images: &[ImageOutcome]) -> Option<&Reason> {
+        images.iter().filter_map(|image| image.reason.as_ref()).min_by_key(|reason| match reason.code {
+            "no-detector" | "several-faces" => 0,
+            "unsupported-format" | "video" => 2,
+            "not-an-image" | "empty" => 3,
+            _ => 1,
+        })
+    }
+}
+
 fn no_usable_image(images: &[ImageOutcome]) -> String {
-    match images.iter().find_map(|image| image.reason.as_ref()) {
-        Some(reason) => format!("no image of the set can be used; the first: {}", reason.detail),
+    match Error::main_reason(images) {
+        Some(reason) => format!("no image of the set can be used: {}", reason.detail),
         None => "the set has no images".to_owned(),
     }
 }

@@ -6,18 +6,19 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Error, Result, Service};
-use crate::face::{Eyes, Frame, Photo, Refusal};
+use crate::face::{self, Detection, Eyes, FaceChoice, Frame, Photo, Placement, Refusal, Several, Unpacker};
 use crate::search::Enrolled;
 use crate::template::{PatchSelection, Probe, Recipe, SetError};
 
-pub const MAX_SET_IMAGES: usize = 1_000;
+pub const MAX_SET_IMAGES: usize = face::MAX_IMAGES;
 
-/// One image as a client sent it.
+/// One file as a client sent it.
 pub struct Upload {
     pub name: Option<String>,
     /// The file, or why the transport could not produce one.
     pub bytes: std::result::Result<Vec<u8>, Reason>,
     pub eyes: Option<Eyes>,
+    pub face: Option<FaceChoice>,
 }
 
 /// Why an image was left out.
@@ -44,7 +45,7 @@ pub enum Status {
 pub struct ImageOutcome {
     /// Its place in the set, from 0.
     pub index: usize,
-    /// The file name, if the request gave one.
+    /// The file name, if the request gave one; then `/PATH` for a zip's entry and `#N` for an animation's frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(example = "left-light.png")]
     pub name: Option<String>,
@@ -53,7 +54,19 @@ pub struct ImageOutcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub eyes: Option<Eyes>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub placement: Option<Placement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub face: Option<Detection>,
+    /// How far the landmarks are likely to be off, as a share of the distance between the eyes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub registration_error: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub several: Option<Several>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// The faces to choose from, left to right, when it is unclear which is meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faces: Vec<Detection>,
 }
 
 /// A set with at least one usable image.
@@ -71,44 +84,84 @@ impl Upload {
         }
         Ok(())
     }
+
+    pub(super) fn photo(&self) -> Option<Photo<'_>> {
+        Some(Photo { bytes: self.bytes.as_ref().ok()?, eyes: self.eyes, face: self.face })
+    }
+}
+
+impl From<&Refusal> for Reason {
+    fn from(refusal: &Refusal) -> Self {
+        Self { code: refusal.code(), detail: refusal.to_string() }
+    }
+}
+
+impl ImageOutcome {
+    pub(super) fn refused(index: usize, name: Option<String>, reason: Option<Reason>) -> Self {
+        Self {
+            index,
+            name,
+            status: Status::Refused,
+            eyes: None,
+            placement: None,
+            face: None,
+            registration_error: None,
+            several: None,
+            reason,
+            faces: Vec::new(),
+        }
+    }
+}
+
+/// Puts the images of each zip and animation in its place. What was said of a file holds for all its images.
+pub(super) fn unpack(uploads: Vec<Upload>) -> Result<Vec<Upload>> {
+    let mut unpacker = Unpacker::default();
+    let mut images = Vec::new();
+    for (index, upload) in uploads.into_iter().enumerate() {
+        let Ok(file) = upload.bytes else {
+            images.push(upload);
+            continue;
+        };
+        for entry in unpacker.unpack(file)? {
+            let name = match (upload.name.clone(), entry.suffix.as_str()) {
+                (name, "") => name,
+                (name, suffix) => Some(name.unwrap_or_else(|| format!("file-{index}")) + suffix),
+            };
+            let bytes = entry.bytes.map_err(|refusal| Reason::from(&refusal));
+            images.push(Upload { name, bytes, eyes: upload.eyes, face: upload.face });
+        }
+    }
+    Upload::check_count(images.len())?;
+    Ok(images)
 }
 
 impl Service {
     pub(super) fn register(&self, recipe: &Recipe, uploads: Vec<Upload>) -> Result<RegisteredSet> {
-        Upload::check_count(uploads.len())?;
         let _timer = self.metrics.time("register");
-        let mut images = Vec::new();
-        let mut readable = Vec::new();
-        for (index, upload) in uploads.iter().enumerate() {
-            if let Ok(bytes) = &upload.bytes {
-                let eyes = upload.eyes;
-                readable.push((index, Photo { bytes, eyes }));
-            }
-            images.push(ImageOutcome {
-                index,
-                name: upload.name.clone(),
-                status: Status::Refused,
-                eyes: None,
-                reason: upload.bytes.as_ref().err().cloned(),
-            });
-        }
-
-        let (indices, photos): (Vec<usize>, Vec<Photo>) = readable.into_iter().unzip();
-        let faces = self.registrar.register(&photos, recipe.framing());
-        let mut frames = Vec::new();
-        for (index, face) in indices.into_iter().zip(faces) {
-            let image = &mut images[index];
-            match face {
-                Ok(face) => {
+        let uploads = unpack(uploads)?;
+        let photos: Vec<_> = uploads.iter().filter_map(Upload::photo).collect();
+        let mut faces = self.registrar.register(&photos, recipe.framing()).into_iter();
+        let (mut images, mut frames) = (Vec::new(), Vec::new());
+        for (index, Upload { name, bytes, .. }) in uploads.into_iter().enumerate() {
+            let mut image = ImageOutcome::refused(index, name, None);
+            match bytes.map(|_| faces.next().expect("one for each photo")) {
+                Ok(Ok(face)) => {
                     image.status = Status::Used;
                     image.eyes = Some(face.eyes);
+                    image.placement = Some(face.placement);
+                    image.face = face.detection;
+                    image.registration_error = face.registration_error;
+                    image.several = face.several;
                     frames.push(face.frame);
                 }
-                Err(Refusal::Repeated) => image.status = Status::Repeated,
-                Err(refusal) => {
-                    image.reason = Some(Reason { code: refusal.code(), detail: refusal.to_string() });
+                Ok(Err(Refusal::Repeated)) => image.status = Status::Repeated,
+                Ok(Err(refusal)) => {
+                    image.reason = Some(self.reason(&refusal));
+                    image.faces = refusal.faces().to_vec();
                 }
+                Err(reason) => image.reason = Some(reason),
             }
+            images.push(image);
         }
 
         for reason in images.iter().filter_map(|image| image.reason.as_ref()) {

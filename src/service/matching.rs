@@ -141,6 +141,7 @@ impl Service {
         let recipe = self.calibrated(recipe.resolve()?).await?;
         let patches = recipe.select(options.patches.as_deref())?;
         let distance = options.distance;
+        let turn = self.admit(recipe.framing().alignment, reference.iter().chain(&probe)).await?;
         let service = self.clone();
         let job = move || {
             let reference = service.register(&recipe, reference)?;
@@ -153,7 +154,7 @@ impl Service {
                 reference_images: reference.images,
             })
         };
-        self.pool.admit()?.run(job).await
+        turn.run(job).await
     }
 
     async fn admit_probe(
@@ -163,7 +164,7 @@ impl Service {
         uploads: Vec<Upload>,
     ) -> Result<(Turn, Probe, Vec<ImageOutcome>)> {
         let patches = gallery.recipe.select(options.patches.as_deref())?;
-        let turn = self.pool.admit()?;
+        let turn = self.admit(gallery.recipe.framing().alignment, uploads.iter()).await?;
         let (service, gallery) = (self.clone(), gallery.clone());
         let job = move || service.probe(&gallery.recipe, &patches, uploads);
         let (probe, images) = turn.run(job).await?;

@@ -1,5 +1,6 @@
 //! Enrol, identify, verify and erase, over the store and the index derived from it.
 
+mod detect;
 mod enrol;
 mod error;
 mod galleries;
@@ -17,8 +18,9 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use prometheus_client::registry::Registry;
-use tokio::sync::{Mutex, RwLock};
+use tokio::sync::{Mutex, RwLock, watch};
 
+pub use detect::ImageFaces;
 pub use enrol::{Enrolment, Mode};
 pub use error::Error;
 pub use galleries::GallerySummary;
@@ -29,6 +31,7 @@ pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 
 use crate::face::Registrar;
 use crate::store::Store;
+use detect::DetectorState;
 use galleries::Gallery;
 use metrics::Metrics;
 use pool::ComputePool;
@@ -47,6 +50,7 @@ pub struct Service {
     store: Store,
     galleries: RwLock<BTreeMap<GalleryName, Arc<Gallery>>>,
     registrar: Registrar,
+    detector: watch::Sender<DetectorState>,
     pool: ComputePool,
     metrics: Metrics,
     /// Held from a commit until it is visible, so that memory changes in the database's order.
@@ -63,6 +67,7 @@ impl Service {
             store,
             galleries: RwLock::default(),
             registrar: Registrar::default(),
+            detector: watch::Sender::default(),
             pool: ComputePool::new(config.threads, config.queue)?,
             metrics: Metrics::default(),
             writing: Mutex::default(),

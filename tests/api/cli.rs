@@ -17,7 +17,7 @@ pub fn run(command: &mut Command, code: i32) -> String {
     String::from_utf8(if code == 2 { output.stderr } else { output.stdout }).unwrap()
 }
 
-fn save(app: &TestApp, folder: &str, files: &[File]) {
+pub fn save(app: &TestApp, folder: &str, files: &[File]) {
     fs::create_dir_all(app.path(folder)).unwrap();
     for (number, file) in files.iter().enumerate() {
         fs::write(app.path(&format!("{folder}/{number}.png")), file).unwrap();

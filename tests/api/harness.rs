@@ -223,7 +223,12 @@ pub fn program(folder: &Path) -> Command {
 
 fn spawn(folder: &Path, arguments: &[String]) -> (Process, String) {
     let log = fs::File::create(folder.join("log")).unwrap();
-    let child = program(folder).args(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn();
+    let mut command = program(folder);
+    // Only a test that names a mirror of its own may download.
+    if arguments.iter().any(|argument| argument == "--detector-url") {
+        command.env_remove("FACESPAN_OFFLINE");
+    }
+    let child = command.args(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn();
     let mut process = Process(child.unwrap());
     let url = wait_for(|| {
         let exited = process.0.try_wait().unwrap().is_some();

@@ -10,5 +10,7 @@ mod faces;
 mod galleries;
 mod harness;
 mod matching;
+mod model;
 mod operations;
+mod photos;
 mod subjects;

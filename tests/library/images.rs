@@ -92,8 +92,11 @@ fn given_eyes_register_a_tilted_photo_in_either_order() {
     let framing = recipe(json!({"alignment": "detect"})).framing();
     let frame = |shot: Shot, eyes: fn([[f32; 2]; 2]) -> [[f32; 2]; 2]| {
         let photograph = HEADS[0].photograph(&light, &shot);
-        let photo =
-            Photo { bytes: &encode(photograph.image, ImageFormat::Png), eyes: Some(Eyes(eyes(photograph.eyes))) };
+        let photo = Photo {
+            bytes: &encode(photograph.image, ImageFormat::Png),
+            eyes: Some(Eyes(eyes(photograph.eyes))),
+            face: None,
+        };
         Registrar::default().register(&[photo], framing).remove(0).map(|face| face.frame)
     };
     let upright = frame(Shot::default(), |eyes| eyes).unwrap();

@@ -1,12 +1,16 @@
 //! The library as a program uses it, with no server.
 
+mod containers;
 mod covered;
 mod decision;
+mod detection;
 mod enrolment;
 mod evaluation;
 mod geometry;
 mod images;
 mod matching;
 mod people;
+mod photo_sets;
+mod photos;
 mod recipes;
 mod shortlist;

@@ -30,7 +30,7 @@ pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
 }
 
 pub fn register(recipe: &Recipe, files: &[Vec<u8>]) -> Vec<Result<Face, Refusal>> {
-    let photos: Vec<_> = files.iter().map(|bytes| Photo { bytes, eyes: None }).collect();
+    let photos: Vec<_> = files.iter().map(|bytes| Photo { bytes, ..Photo::default() }).collect();
     Registrar::default().register(&photos, recipe.framing())
 }
 

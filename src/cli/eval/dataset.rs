@@ -105,7 +105,7 @@ fn register(file: &Path, registrar: &Registrar, framing: Framing) -> Result<Outc
     // Yale B marks its corrupt captures so, and they still decode.
     ensure!(file.extension().is_none_or(|extension| extension != "bad"), "its name marks it as bad");
     let bytes = fs::read(file)?;
-    Ok(match registrar.register(&[Photo { bytes: &bytes, eyes: None }], framing).remove(0) {
+    Ok(match registrar.register(&[Photo { bytes: &bytes, ..Photo::default() }], framing).remove(0) {
         Ok(face) => Outcome::Face(face.frame),
         Err(Refusal::NotAnImage) => Outcome::Skipped("it is not an image".into()),
         Err(Refusal::NotAligned(width, height)) => {

@@ -17,6 +17,7 @@ use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
+use super::model::{Download, ModelFile};
 use super::output;
 use crate::eval::paper::Suite;
 use crate::eval::{Evaluation, Holdout, Person, Population, Progress, calibration};
@@ -58,6 +59,10 @@ pub struct Eval {
     matcher: MatcherOptions,
     #[command(flatten, next_help_heading = "Protocol")]
     protocol: ProtocolOptions,
+    #[command(flatten, next_help_heading = "Detector")]
+    model: ModelFile,
+    #[command(flatten)]
+    download: Download,
 }
 
 /// The results, for people and for programs.
@@ -77,6 +82,11 @@ impl Eval {
         // A misspelt patch should not wait for the images to be read.
         self.matcher.with(recipe.clone())?;
         let alignment = describe(recipe.settings().alignment, given.is_some());
+        let registrar = Registrar::default();
+        if recipe.settings().alignment == Alignment::Detect {
+            let detector = self.model.source(self.download.url(), 0).detector().await;
+            registrar.set_detector(detector.context("photos need the face detector")?);
+        }
 
         let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
         let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
@@ -85,7 +95,7 @@ impl Eval {
             bar.set_position(done as u64);
             bar.set_message(output::inert(stage));
         };
-        let dataset = listing.read(&Registrar::default(), recipe.framing(), &progress);
+        let dataset = listing.read(&registrar, recipe.framing(), &progress);
         let people = match self.paper {
             true => dataset.populations[0].people.clone(),
             false => Population::pooled(&dataset.populations).people,

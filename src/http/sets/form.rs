@@ -1,10 +1,11 @@
 //! Sets as multipart forms.
 
 use axum::extract::Multipart;
+use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
-use crate::face::Eyes;
+use crate::face::{Eyes, FaceChoice};
 use crate::http::extract::parse_document;
 use crate::http::problem::{Problem, Result};
 use crate::service::Upload;
@@ -14,10 +15,13 @@ use crate::template::RecipeRequest;
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "describes the form to OpenAPI")]
 pub struct SetForm {
-    /// Every file part is an image, whatever its field or file name.
+    /// Every file part is an image, a zip of images or an animation, whatever its field or file name.
     images: Vec<File>,
     /// `[[x, y], [x, y]]` or `null`: one field for each file, in order, or one for them all.
     eyes: Option<Vec<String>>,
+    /// Which of several faces is meant, given as `eyes` is: an index from 0, left to right,
+    /// `[x, y, width, height]` or `null`.
+    face: Option<Vec<String>>,
 }
 
 /// Two sets to compare.
@@ -30,6 +34,9 @@ pub struct PairForm {
     /// As `eyes` in an enrolment.
     reference_eyes: Option<Vec<String>>,
     probe_eyes: Option<Vec<String>>,
+    /// As `face` in an enrolment.
+    reference_face: Option<Vec<String>>,
+    probe_face: Option<Vec<String>>,
     /// A gallery's recipe, as JSON.
     #[schema(example = r#"{"alignment": "aligned"}"#)]
     recipe: Option<String>,
@@ -45,8 +52,9 @@ pub async fn read_set(mut form: Multipart) -> Result<ImageSet> {
     while let Some(part) = Part::next(&mut form).await? {
         match part.field.as_str() {
             "eyes" if part.is_text() => set.add_eyes(&part)?,
+            "face" if part.is_text() && part.file_name.is_none() => set.add_face(&part)?,
             _ if part.is_file() => set.add_image(part)?,
-            _ => return Err(part.unknown("image files and `eyes`")),
+            _ => return Err(part.unknown("image files, `eyes` and `face`")),
         }
     }
     set.finish().map(ImageSet)
@@ -61,9 +69,11 @@ pub async fn read_pair(mut form: Multipart) -> Result<SetPair> {
             "probe" => probe.add_image(part)?,
             "reference_eyes" => reference.add_eyes(&part)?,
             "probe_eyes" => probe.add_eyes(&part)?,
+            "reference_face" => reference.add_face(&part)?,
+            "probe_face" => probe.add_face(&part)?,
             "recipe" => recipe = parse_document(&part.bytes)?,
             _ => {
-                let valid = "`reference`, `probe`, `reference_eyes`, `probe_eyes` and `recipe`";
+                let valid = "`reference`, `probe`, each with `_eyes` and `_face` too, and `recipe`";
                 return Err(part.unknown(valid));
             }
         }
@@ -106,38 +116,47 @@ impl Part {
     }
 }
 
-/// Files and eyes are paired at the end, because clients order the two as they please.
+/// Files are paired with their eyes and faces at the end, because clients order the fields as they please.
 #[derive(Default)]
 struct PartialSet {
     uploads: Vec<Upload>,
     eyes: Vec<Option<Eyes>>,
+    faces: Vec<Option<FaceChoice>>,
 }
 
 impl PartialSet {
     fn add_image(&mut self, part: Part) -> Result<()> {
-        self.uploads.push(Upload { name: part.file_name, bytes: Ok(part.bytes), eyes: None });
+        self.uploads.push(Upload { name: part.file_name, bytes: Ok(part.bytes), eyes: None, face: None });
         Ok(Upload::check_count(self.uploads.len())?)
     }
 
     fn add_eyes(&mut self, part: &Part) -> Result<()> {
-        let eyes = serde_json::from_slice(&part.bytes).map_err(|error| {
-            let field = &part.field;
-            Problem::invalid_body(format!("`{field}` is `[[x, y], [x, y]]` or `null`: {error}"))
-        })?;
-        self.eyes.push(eyes);
-        Ok(Upload::check_count(self.eyes.len())?)
+        add_value(&mut self.eyes, part, "`[[x, y], [x, y]]`")
+    }
+
+    fn add_face(&mut self, part: &Part) -> Result<()> {
+        add_value(&mut self.faces, part, "an index, `[x, y, width, height]`")
     }
 
     fn finish(mut self) -> Result<Vec<Upload>> {
-        let (files, eyes) = (self.uploads.len(), self.eyes.len());
-        if eyes > 1 && eyes != files {
-            return Err(Problem::invalid_body(format!(
-                "{eyes} eyes fields for {files} files: send one for each file, or one for them all"
-            )));
+        let files = self.uploads.len();
+        for (field, count) in [("eyes", self.eyes.len()), ("face", self.faces.len())] {
+            if count > 1 && count != files {
+                return Err(Problem::invalid_body(format!(
+                    "{count} {field} fields for {files} files: send one for each file, or one for them all"
+                )));
+            }
         }
-        for (upload, eyes) in self.uploads.iter_mut().zip(self.eyes.iter().cycle()) {
-            upload.eyes = *eyes;
+        let (mut eyes, mut faces) = (self.eyes.into_iter().cycle(), self.faces.into_iter().cycle());
+        for upload in &mut self.uploads {
+            (upload.eyes, upload.face) = (eyes.next().flatten(), faces.next().flatten());
         }
         Ok(self.uploads)
     }
+}
+
+fn add_value<T: DeserializeOwned>(values: &mut Vec<Option<T>>, part: &Part, shape: &str) -> Result<()> {
+    let invalid = |error| Problem::invalid_body(format!("`{}` is {shape} or `null`: {error}", part.field));
+    values.push(serde_json::from_slice(&part.bytes).map_err(invalid)?);
+    Ok(Upload::check_count(values.len())?)
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
-use crate::face::Eyes;
+use crate::face::{Eyes, FaceChoice};
 use crate::service::{MAX_SET_IMAGES, Reason, Upload};
 use crate::template::RecipeRequest;
 
@@ -63,6 +63,7 @@ struct DescribedImage {
     /// Base64. It may have a data-URI prefix and line breaks.
     data: String,
     eyes: Option<Eyes>,
+    face: Option<FaceChoice>,
     /// Repeated in the reply.
     name: Option<String>,
 }
@@ -83,12 +84,12 @@ impl From<PairJson> for SetPair {
 
 impl From<Image> for Upload {
     fn from(image: Image) -> Self {
-        let (data, eyes, name) = match image {
-            Image::Base64(data) => (data, None, None),
-            Image::Described(image) => (image.data, image.eyes, image.name),
+        let (data, eyes, face, name) = match image {
+            Image::Base64(data) => (data, None, None, None),
+            Image::Described(image) => (image.data, image.eyes, image.face, image.name),
         };
         let bytes = decode_base64(&data);
-        Self { name, bytes, eyes }
+        Self { name, bytes, eyes, face }
     }
 }
 

@@ -1,0 +1,59 @@
+//! Frames of a video, through the system's ffmpeg.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{self, Path};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use super::output::inert;
+use crate::face;
+
+/// What a set's frames may weigh, to stay under a server's default limit on a request.
+pub const MAX_BYTES: usize = 200 << 20;
+/// A face gains nothing from a longer side.
+const SCALE: &str = "scale='min(1920,iw)':'min(1920,ih)':force_original_aspect_ratio=decrease";
+
+/// A pipe is never taken for a video, because looking would use up its start.
+pub fn is_video(file: &Path) -> bool {
+    let mut start = Vec::new();
+    file.is_file()
+        && File::open(file).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
+        && face::is_video(&start)
+}
+
+/// Frames spread evenly over the whole video, as JPEG files, each with its number from 1.
+pub fn frames(video: &Path, max_frames: usize, max_bytes: usize) -> Result<Vec<(usize, Vec<u8>)>> {
+    // The prefix keeps a name with a colon from being read as a protocol.
+    let mut input = OsString::from("file:");
+    input.push(path::absolute(video)?);
+    let count = ["-select_streams", "V:0", "-count_packets", "-show_entries", "stream=nb_read_packets"];
+    let count = run(Command::new("ffprobe").args(count).args(["-of", "default=nw=1:nk=1"]).arg(&input))?;
+    let count: usize = count.lines().next().and_then(|count| count.parse().ok()).context("it has no video track")?;
+
+    // Frame n is kept when n times the kept share passes a whole number.
+    let kept = max_frames.min(count);
+    let numbers = (0..count).filter(|n| n * kept % count < kept).map(|n| n + 1);
+    let filter = format!("select='lt(mod(n*{kept},{count}),{kept})',{SCALE},format=gray");
+    let folder = tempfile::tempdir()?;
+    let output =
+        ["-map", "0:V:0", "-vf", &filter, "-fps_mode", "passthrough", "-pix_fmt", "yuvj420p", "-q:v", "2", "%d.jpg"];
+    run(Command::new("ffmpeg").current_dir(&folder).arg("-i").arg(&input).args(output))?;
+
+    let files = (1..).map(|n| folder.path().join(format!("{n}.jpg"))).take_while(|file| file.exists());
+    let files: Vec<_> = numbers.zip(files).collect();
+    ensure!(!files.is_empty(), "ffmpeg found no frames in it");
+    let bytes = files.iter().map(|(_, file)| Ok(fs::metadata(file)?.len() as usize)).sum::<Result<usize>>()?;
+    files.into_iter().step_by(bytes.div_ceil(max_bytes)).map(|(number, file)| Ok((number, fs::read(file)?))).collect()
+}
+
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.args(["-v", "error"]).stdin(Stdio::null()).output();
+    let output = output.with_context(|| format!("a video needs `{program}`; install ffmpeg 5.1 or later"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{program} failed: {}", inert(complaint.lines().last().unwrap_or_default()));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

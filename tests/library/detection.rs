@@ -1,0 +1,101 @@
+//! Finding the face in one photo.
+
+use std::fs;
+
+use facespan::face::{Detector, Face, Placement, Refusal, WrongModel};
+use image::{GrayImage, Luma, imageops};
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::people::{recipe, register};
+use crate::photos::*;
+
+fn assert_same_face(found: &Face, reference: &Face, case: &str) {
+    let likeness = correlation(&found.frame, &reference.frame);
+    assert!(likeness > 0.8, "{case}: {likeness}");
+}
+
+#[test]
+fn another_file_is_not_taken_for_the_model() {
+    assert_eq!(Detector::new(b"<html>sign in</html>".to_vec(), 1).unwrap_err(), WrongModel);
+}
+
+#[test]
+fn without_a_detector_a_photo_is_refused_for_that_reason() {
+    let faces = register(&recipe(json!({"alignment": "detect"})), &[b"P5 1 1 255 a".to_vec()]);
+    assert_eq!(faces[0].as_ref().unwrap_err(), &Refusal::NoDetector);
+}
+
+#[test]
+#[ignore = "needs the detector's model and real faces"]
+fn every_photo_of_the_uncropped_sets_has_one_face() {
+    for set in ["caltech", "orl", "yale-b-posed"] {
+        (0..folder(&format!("data/{set}")).len()).into_par_iter().for_each(|person| {
+            for (number, image) in portraits(set, person).iter().enumerate() {
+                let face = register_alone(image).unwrap_or_else(|error| panic!("{set} {person} {number}: {error}"));
+                assert_eq!((face.placement, face.several), (Placement::Detector, None));
+                assert!(face.registration_error.unwrap() < 0.15);
+            }
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs the detector's model and real faces"]
+fn one_photo_gives_one_frame_however_it_was_saved() {
+    let frame = |file: &_| register_files(&[fs::read(file).unwrap()], &[]).remove(0);
+    let files = folder("formats/one-photo");
+    let reference = frame(files.iter().find(|file| file.ends_with("reference.png")).unwrap()).unwrap();
+    for file in &files {
+        match frame(file) {
+            Err(Refusal::UnsupportedFormat(name)) if file.ends_with("photo.avif") => assert_eq!(name, "AVIF"),
+            face => assert_same_face(&face.unwrap(), &reference, &file.display().to_string()),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the detector's model and PngSuite"]
+fn all_of_pngsuite_decodes_and_shows_no_face() {
+    let files = folder("formats/pngsuite").into_iter().filter(|file| file.extension().is_some_and(|end| end == "png"));
+    let files: Vec<_> = files.map(|file| fs::read(file).unwrap()).collect();
+    assert!(files.len() > 20);
+    assert!(register_files(&files, &[]).into_iter().all(|face| face.unwrap_err() == Refusal::NoFace));
+}
+
+#[test]
+#[ignore = "needs the detector's model and real faces"]
+fn a_face_is_found_at_any_tilt_size_place_and_exposure() {
+    for person in 0..4 {
+        let photo = portraits("caltech", person).remove(0);
+        let reference = register_alone(&photo).unwrap();
+        let [x, y, width, height] = reference.detection.unwrap().bounds.0.map(|number| number as u32);
+        let head = imageops::crop_imm(&photo, x, y + height / 8, width, height * 7 / 8).to_image();
+        let dark = GrayImage::from_fn(photo.width(), photo.height(), |x, y| Luma([photo[(x, y)][0] / 16]));
+        let mut cases = vec![
+            ("tilted left", tilted(&photo, -30.0)),
+            ("tilted right", tilted(&photo, 30.0)),
+            ("filling the frame", imageops::resize(&head, 6 * width, 6 * head.height(), imageops::Triangle)),
+            ("in a corner", wall([640, 480], &[(&head, [-4, 0, 120])])),
+            ("dark", dark),
+        ];
+        if person == 0 {
+            cases.push(("small in 50 megapixels", wall([8660, 5774], &[(&photo, [7000, 4000, 300])])));
+        }
+        for (case, image) in cases {
+            let face = register_alone(&image).unwrap_or_else(|error| panic!("{case}: {error}"));
+            assert_same_face(&face, &reference, case);
+            let [x, y, width, height] = face.detection.unwrap().bounds.0;
+            assert!(x >= 0.0 && y >= 0.0 && x + width <= image.width() as f32 && y + height <= image.height() as f32);
+        }
+    }
+}
+
+fn tilted(image: &GrayImage, degrees: f32) -> GrayImage {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    GrayImage::from_fn(600, 600, |x, y| {
+        let (x, y) = (x as f32 - 300.0, y as f32 - 300.0);
+        let [u, v] = [(cos * x - sin * y) / image.width() as f32, (sin * x + cos * y) / image.height() as f32];
+        imageops::sample_bilinear(image, u + 0.5, v + 0.5).unwrap_or(Luma([0]))
+    })
+}
