@@ -44,7 +44,7 @@ impl Frame {
     }
 
     pub(super) fn plane(&self) -> Plane {
-        let values = self.levels.iter().map(|&level| f32::from(level) / LEVELS_PER_GREY).collect();
+        let values = self.levels.iter().map(|&level| f32::from(level) * LEVELS_PER_GREY.recip()).collect();
         Plane { width: self.width.into(), height: self.height.into(), values }
     }
 

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
+use super::filter::lanewise;
 use super::plane::Plane;
 
 /// The directions of edge that [`Normalisation::Edges`] tells apart, around the whole circle.
@@ -64,6 +65,11 @@ impl Shift {
     pub(crate) fn side(&self) -> usize {
         2 * self.steps + 1
     }
+
+    /// The furthest shift, in pixels.
+    pub(super) fn reach(&self) -> usize {
+        self.steps * self.pixels
+    }
 }
 
 fn one<T: From<u8>>() -> T {
@@ -71,8 +77,23 @@ fn one<T: From<u8>>() -> T {
 }
 
 /// A frame as one layer sees it.
+///
+/// Channels are interleaved, and the border is repeated into a margin for the shift search.
 pub(crate) struct FeatureMap {
-    pub(super) channels: Vec<Plane>,
+    /// Values to a row.
+    pub(super) stride: usize,
+    pub(super) values: Vec<f32>,
+}
+
+impl FeatureMap {
+    fn new<const CHANNELS: usize>(channels: [&Plane; CHANNELS], margin: usize) -> Self {
+        let padded = channels.map(|channel| channel.padded(margin));
+        let mut values = vec![0.0; CHANNELS * padded[0].values.len()];
+        for (i, pixel) in values.as_chunks_mut::<CHANNELS>().0.iter_mut().enumerate() {
+            *pixel = std::array::from_fn(|channel| padded[channel].values[i]);
+        }
+        Self { stride: CHANNELS * padded[0].width, values }
+    }
 }
 
 impl Layer {
@@ -92,12 +113,10 @@ impl Layer {
         for layers in layers.chunk_by(|a, b| a.size == b.size) {
             let grey = frame.resize(layers[0].size);
             let detail = std::cell::LazyCell::new(|| contrast(&grey));
-            maps.extend(layers.iter().map(|layer| FeatureMap {
-                channels: match layer.normalisation {
-                    Normalisation::None => vec![grey.clone()],
-                    Normalisation::Contrast => vec![detail.clone()],
-                    Normalisation::Edges => edges(&detail),
-                },
+            maps.extend(layers.iter().map(|layer| match layer.normalisation {
+                Normalisation::None => FeatureMap::new([&grey], layer.shift.reach()),
+                Normalisation::Contrast => FeatureMap::new([&detail], layer.shift.reach()),
+                Normalisation::Edges => FeatureMap::new(edges(&detail).each_ref(), layer.shift.reach()),
             }));
         }
         maps
@@ -112,24 +131,19 @@ pub(super) fn contrast(grey: &Plane) -> Plane {
     detail.zip(&energy, |value, energy| value / (energy.sqrt() + 0.003))
 }
 
-pub(super) fn edges(detail: &Plane) -> Vec<Plane> {
-    let (width, height) = (detail.width, detail.height);
-    let mut channels = vec![Plane::zeros(width, height); DIRECTIONS];
-    for y in 0..height {
-        let (above, row, below) = (detail.row(y.saturating_sub(1)), detail.row(y), detail.row((y + 1).min(height - 1)));
-        for x in 0..width {
-            let (across, down) = (row[(x + 1).min(width - 1)] - row[x.saturating_sub(1)], below[x] - above[x]);
-            let strength = (across * across + down * down).sqrt() / 2.0;
-            let direction = (down.atan2(across) / TAU + 1.0) * DIRECTIONS as f32;
-            let (first, share) = (direction as usize, direction.fract());
-            channels[first % DIRECTIONS].values[y * width + x] = strength * (1.0 - share);
-            channels[(first + 1) % DIRECTIONS].values[y * width + x] = strength * share;
-        }
-    }
-    // Every face has edges everywhere; only their excess over the neighbourhood tells people apart.
-    let excess = |channel: &Plane| {
-        let pooled = channel.blur(2.0).map(f32::sqrt);
+pub(super) fn edges(detail: &Plane) -> [Plane; DIRECTIONS] {
+    let (across, down) = (detail.slope(0), detail.slope(1));
+    let strength = across.zip(&down, |x, y| (x * x + y * y).sqrt());
+    let direction = lanewise([&down, &across], |[y, x]| y.atan2(x) * (DIRECTIONS as f32 / TAU));
+    std::array::from_fn(|channel| {
+        // An edge is shared between the two directions that it lies between.
+        let share = |direction: f32| {
+            let away = (direction - channel as f32).abs();
+            (1.0 - away.min((away - DIRECTIONS as f32).abs())).max(0.0)
+        };
+        let pooled =
+            strength.zip(&direction, |strength, direction| strength * share(direction)).blur(2.0).map(f32::sqrt);
+        // Every face has edges everywhere; only their excess over the neighbourhood tells people apart.
         pooled.zip(&pooled.blur(2.0), |value, mean| value - mean)
-    };
-    channels.iter().map(excess).collect()
+    })
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod detect;
+mod filter;
 mod follow;
 mod frame;
 mod geometry;

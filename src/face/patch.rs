@@ -49,10 +49,11 @@ impl Patch {
 /// A column is a few runs of a window, so a shifted column is the same runs from another offset.
 #[derive(Debug, Clone)]
 pub(crate) struct Crop {
-    /// The layer pixel at the window's top-left corner.
-    corner: [isize; 2],
+    /// The layer pixel at the top-left corner of the bounding box, and so of the window in a padded map.
+    corner: [usize; 2],
     size: [usize; 2],
     channels: usize,
+    len: usize,
     block: usize,
     step: usize,
     /// The start and length of each run, when shifted furthest up and left.
@@ -70,7 +71,7 @@ impl Crop {
             cells.sort_by_key(|&[x, y]| (y, x));
         }
         let [first, last] = bounds(&cells)?;
-        let (step, margin) = (layer.shift.pixels, layer.shift.steps * layer.shift.pixels);
+        let (step, margin) = (layer.shift.pixels, layer.shift.reach());
         let size = [0, 1].map(|axis| last[axis] - first[axis] + 1 + 2 * margin);
         let channels = layer.channels();
         let mut runs: Vec<(usize, usize)> = Vec::new();
@@ -81,12 +82,20 @@ impl Crop {
                 _ => runs.push((at, channels)),
             }
         }
-        Some(Self { corner: first.map(|at| at as isize - margin as isize), size, channels, block, step, runs })
+        Some(Self {
+            corner: first,
+            size,
+            channels,
+            len: runs.iter().map(|(_, length)| length).sum(),
+            block,
+            step,
+            runs,
+        })
     }
 
     /// The length of a column.
     pub fn len(&self) -> usize {
-        self.runs.iter().map(|(_, length)| length).sum()
+        self.len
     }
 
     /// How far apart in a column a value and its right and lower neighbours lie, if the patch is a rectangle.
@@ -101,11 +110,11 @@ impl Crop {
         let (low, high) = pixels.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)));
         let places =
             self.runs.iter().flat_map(|&(start, length)| start / self.channels..(start + length) / self.channels);
-        let (margin, side) = (layer.shift.steps * self.step, self.block * layer.spacing);
+        let side = self.block * layer.spacing;
         for (place, value) in places.zip(pixels) {
             let grey = (255.0 * (value - low) / (high - low)) as u8;
             let [x, y] = [(0, place % self.size[0]), (1, place / self.size[0])].map(|(axis, at)| {
-                let start = (at + margin).saturating_add_signed(self.corner[axis]);
+                let start = at + self.corner[axis];
                 start as u32..(start + side).min(layer.size[axis]) as u32
             });
             y.for_each(|y| x.clone().for_each(|x| canvas.put_pixel(left + x, y, [grey, u8::MAX].into())));
@@ -113,18 +122,16 @@ impl Crop {
     }
 
     pub fn window(&self, map: &FeatureMap) -> Vec<f32> {
-        let mut window = vec![0.0; self.size[0] * self.size[1] * self.channels];
-        let share = 1.0 / (self.block * self.block) as f32;
-        let within = |axis: usize, at: usize, side: usize| at.saturating_add_signed(self.corner[axis]).min(side - 1);
-        for (channel, plane) in map.channels.iter().enumerate() {
-            for (y, out) in window.chunks_exact_mut(self.size[0] * self.channels).enumerate() {
-                for (dx, dy) in (0..self.block).flat_map(|dy| (0..self.block).map(move |dx| (dx, dy))) {
-                    let row = plane.row(within(1, y + dy, plane.height));
-                    for (x, pixel) in out.chunks_exact_mut(self.channels).enumerate() {
-                        pixel[channel] += share * row[within(0, x + dx, plane.width)];
-                    }
-                }
-            }
+        let width = self.size[0] * self.channels;
+        let rows = |dx: usize, dy: usize| {
+            let first = (self.corner[1] + dy) * map.stride + (self.corner[0] + dx) * self.channels;
+            map.values[first..].chunks(map.stride).take(self.size[1]).map(move |row| &row[..width])
+        };
+        let mut window = Vec::with_capacity(width * self.size[1]);
+        rows(0, 0).for_each(|row| window.extend_from_slice(row));
+        // A collapsed block is summed, not averaged: columns are scaled to unit length anyway.
+        for (dx, dy) in (0..self.block).flat_map(|dy| (0..self.block).map(move |dx| (dx, dy))).skip(1) {
+            window.iter_mut().zip(rows(dx, dy).flatten()).for_each(|(sum, value)| *sum += value);
         }
         window
     }

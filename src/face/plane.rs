@@ -1,4 +1,4 @@
-//! A grid of real values, with the filters that registration and normalisation need.
+//! A grid of real values, and its resampling.
 
 use super::geometry::{Affine, Point};
 
@@ -20,54 +20,20 @@ impl Plane {
     }
 
     pub fn map(&self, f: impl Fn(f32) -> f32) -> Self {
-        Self { values: self.values.iter().map(|&value| f(value)).collect(), ..*self }
+        self.zip(self, |value, _| f(value))
     }
 
     pub fn zip(&self, other: &Self, f: impl Fn(f32, f32) -> f32) -> Self {
-        Self { values: self.values.iter().zip(&other.values).map(|(&a, &b)| f(a, b)).collect(), ..*self }
-    }
-
-    /// The logarithm of grey levels, in which a change of light is an added term.
-    pub fn log(&self) -> Self {
-        self.map(|value| (value + 1.0).ln())
-    }
-
-    /// A Gaussian blur, with `sigma` in pixels.
-    pub fn blur(&self, sigma: f32) -> Self {
-        let reach = (3.0 * sigma).ceil() as usize;
-        let mut kernel: Vec<f32> =
-            (0..=2 * reach).map(|i| (-0.5 * ((i as f32 - reach as f32) / sigma).powi(2)).exp()).collect();
-        let total: f32 = kernel.iter().sum();
-        kernel.iter_mut().for_each(|weight| *weight /= total);
-
-        let mut blurred = Self::zeros(self.width, self.height);
-        let mut line = vec![0.0; self.width + 2 * reach];
-        pulp::Arch::new().dispatch(
+        let mut zipped = self.clone();
+        crate::simd::widest(
             #[inline(always)]
-            || {
-                for (y, out) in blurred.values.chunks_exact_mut(self.width).enumerate() {
-                    line.fill(0.0);
-                    for (i, &weight) in kernel.iter().enumerate() {
-                        let source = (y + i).saturating_sub(reach).min(self.height - 1);
-                        add_scaled(&mut line[reach..], self.row(source), weight);
-                    }
-                    let (first, last) = (line[reach], line[reach + self.width - 1]);
-                    line[..reach].fill(first);
-                    line[reach + self.width..].fill(last);
-                    for (i, &weight) in kernel.iter().enumerate() {
-                        add_scaled(out, &line[i..], weight);
-                    }
-                }
-            },
+            || zipped.values.iter_mut().zip(&other.values).for_each(|(a, &b)| *a = f(*a, b)),
         );
-        blurred
+        zipped
     }
 
     /// The same picture on another grid.
     pub fn resize(&self, [width, height]: [usize; 2]) -> Self {
-        if (width, height) == (self.width, self.height) {
-            return self.clone();
-        }
         let map = Affine::scaling(self.width as f32 / width as f32, self.height as f32 / height as f32);
         self.warp(map, [width, height])
     }
@@ -76,6 +42,9 @@ impl Plane {
     /// of ours averages as many bilinear samples.
     pub fn warp(&self, map: Affine, [width, height]: [usize; 2]) -> Self {
         let [across, down] = samples(map);
+        if map.0[0][1] == 0.0 && map.0[1][0] == 0.0 {
+            return self.stretch(map, [width, height], [across, down]);
+        }
         let weight = 1.0 / (across * down) as f32;
         let [step_x, step_y] = map.0.map(|row| row[0]);
         let mut warped = Self::zeros(width, height);
@@ -107,13 +76,37 @@ impl Plane {
         bent
     }
 
+    /// [`warp`](Self::warp) for a map that does not turn, which can work by whole rows.
+    fn stretch(&self, map: Affine, size: [usize; 2], samples: [usize; 2]) -> Self {
+        let resample_rows = |plane: &Self, axis: usize| {
+            let mut resampled = Self::zeros(plane.width, size[axis]);
+            let weight = 1.0 / samples[axis] as f32;
+            for (y, out) in resampled.values.chunks_exact_mut(plane.width).enumerate() {
+                for sample in 0..samples[axis] {
+                    let at = map.0[axis][axis] * (y as f32 + (sample as f32 + 0.5) * weight) + map.0[axis][2];
+                    let (low, high, share) = between(at, plane.height);
+                    let pairs = plane.row(low).iter().zip(plane.row(high));
+                    out.iter_mut().zip(pairs).for_each(|(sum, (a, b))| *sum += weight * (a + share * (b - a)));
+                }
+            }
+            resampled
+        };
+        if map == Affine::scaling(1.0, 1.0) && size == [self.width, self.height] {
+            return self.clone();
+        }
+        resample_rows(&resample_rows(self, 1).transposed(), 0).transposed()
+    }
+
+    fn transposed(&self) -> Self {
+        let mut turned = Self::zeros(self.height, self.width);
+        for (x, out) in turned.values.chunks_exact_mut(self.height).enumerate() {
+            out.iter_mut().zip(self.values.chunks_exact(self.width)).for_each(|(out, row)| *out = row[x]);
+        }
+        turned
+    }
+
     #[inline]
     fn bilinear(&self, x: f32, y: f32) -> f32 {
-        let between = |at: f32, size: usize| {
-            let at = (at - 0.5).clamp(0.0, (size - 1) as f32);
-            let low = at as u32 as usize;
-            (low, (low + 1).min(size - 1), at - low as f32)
-        };
         let ((left, right, across), (top, bottom, down)) = (between(x, self.width), between(y, self.height));
         let along = |row: &[f32]| row[left] + across * (row[right] - row[left]);
         let (upper, lower) = (along(self.row(top)), along(self.row(bottom)));
@@ -131,7 +124,10 @@ fn samples(map: Affine) -> [usize; 2] {
     map.steps().map(|step| (step - 0.2).ceil().max(1.0) as usize)
 }
 
-#[inline(always)]
-fn add_scaled(sums: &mut [f32], values: &[f32], weight: f32) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+/// The two pixels that `at` lies between, and how far it is from the first.
+#[inline]
+fn between(at: f32, size: usize) -> (usize, usize, f32) {
+    let at = (at - 0.5).clamp(0.0, (size - 1) as f32);
+    let low = at as u32 as usize;
+    (low, (low + 1).min(size - 1), at - low as f32)
 }

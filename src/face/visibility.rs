@@ -40,10 +40,9 @@ impl Visibility {
         let noise = grain.zip(&shading, |grain, shading| f32::from(grain > shading));
         let [top, middle, bottom]: [[bool; 3]; 3] = from_fn(|row| {
             from_fn(|column| {
-                let share = |plane, holds: &dyn Fn(f32) -> bool| zone_mean(plane, row, column, |v| f32::from(holds(v)));
                 lit[row][column]
-                    && share(&shading, &|contrast| contrast < FLAT) < 0.35
-                    && share(&shading, &|contrast| contrast >= LANDMARK[row][column]) > 0.2
+                    && zone_mean(&shading, row, column, |contrast| f32::from(contrast < FLAT)) < 0.35
+                    && zone_mean(&shading, row, column, |contrast| f32::from(contrast >= LANDMARK[row][column])) > 0.2
                     && zone_mean(&noise, row, column, |value| value) < 0.51
             })
         });
@@ -81,5 +80,7 @@ fn changing_zones(logs: &[Plane]) -> [[bool; 3]; 3] {
 
 fn zone_mean(plane: &Plane, row: usize, column: usize, of: impl Fn(f32) -> f32) -> f32 {
     let lines = (row * ZONE[1]..(row + 1) * ZONE[1]).map(|y| &plane.row(y)[column * ZONE[0]..][..ZONE[0]]);
-    lines.flatten().map(|&value| of(value)).sum::<f32>() / (ZONE[0] * ZONE[1]) as f32
+    let mut sums = [0.0; ZONE[0]];
+    lines.for_each(|line| sums.iter_mut().zip(line).for_each(|(sum, &value)| *sum += of(value)));
+    sums.iter().sum::<f32>() / (ZONE[0] * ZONE[1]) as f32
 }

@@ -5,6 +5,9 @@ use faer::{Mat, MatRef};
 use super::svd::{singular_values, svd};
 use super::{GeometryError, Subspace, same_dimension};
 
+/// The paper turns to sines under 45°, but cosines are good to 1e-13 down to here and cost far less.
+const SMALL: f64 = 0.02;
+
 /// The principal angles in radians, ascending; there are as many as the smaller rank.
 ///
 /// This is Algorithm 1 (Knyazev and Argentati): cosines resolve large angles and sines small ones.
@@ -13,9 +16,10 @@ pub fn principal_angles(x: &Subspace, y: &Subspace) -> Result<Vec<f64>, Geometry
     let (larger, smaller) = if x.rank() >= y.rank() { (x.basis(), y.basis()) } else { (y.basis(), x.basis()) };
     let overlap = larger.transpose() * smaller;
     let mut angles = angles_from_cosines(overlap.as_ref())?;
-    let small = angles.partition_point(|&angle| angle < std::f64::consts::FRAC_PI_4);
+    let small = angles.partition_point(|&angle| angle < SMALL);
     if small > 0 {
-        let sines = singular_values((smaller - larger * &overlap).as_ref())?;
+        let nearest = svd(overlap.as_ref())?.v.subcols(0, small).to_owned();
+        let sines = singular_values((smaller * &nearest - larger * (overlap * nearest)).as_ref())?;
         // Singular values descend, so the sines come in the opposite order to the cosines.
         for (angle, sine) in angles[..small].iter_mut().zip(sines.iter().rev()) {
             *angle = sine.asin();

@@ -23,9 +23,9 @@ pub struct Components<'a> {
 impl<'a> Components<'a> {
     /// The `limit` strongest directions of `columns`, or as many as they really span.
     pub fn of(columns: MatRef<'a, f64>, limit: usize) -> Result<Self, GeometryError> {
-        require_signal(columns)?;
         let tall = columns.nrows() >= columns.ncols();
         let gram = if tall { columns.transpose() * columns } else { columns * columns.transpose() };
+        require_signal(gram.as_ref())?;
         let eigen = gram.self_adjoint_eigen(Side::Lower).map_err(|_| GeometryError::NoConvergence)?;
         let descending = eigen.S().column_vector().reverse_rows();
         let weakest = descending[0].sqrt() * WEAKEST_SINGULAR_VALUE;
@@ -52,7 +52,7 @@ impl<'a> Components<'a> {
 
     /// The span of the directions.
     pub fn subspace(&self) -> Subspace {
-        Subspace::from_nearly_orthonormal(self.columns * self.weights())
+        Subspace::gram_schmidt(self.columns * self.weights())
     }
 
     /// Each column of the set, written along the directions.
@@ -62,6 +62,6 @@ impl<'a> Components<'a> {
 
     /// Carries a subspace of the coordinate space back to the space of the columns.
     pub(super) fn lift(&self, subspace: &Subspace) -> Subspace {
-        Subspace::from_nearly_orthonormal(self.columns * (self.weights() * subspace.basis()))
+        Subspace::gram_schmidt(self.columns * (self.weights() * subspace.basis()))
     }
 }

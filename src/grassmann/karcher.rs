@@ -48,7 +48,10 @@ pub struct Splits {
 
 /// Algorithm 2: the subspace with the least summed squared geodesic distance to `points`.
 pub fn karcher_mean(points: &[Subspace], stop: Convergence) -> Result<KarcherMean, GeometryError> {
-    let mut mean = points.first().ok_or(GeometryError::Empty)?.clone();
+    descend(points.first().ok_or(GeometryError::Empty)?.clone(), points, stop)
+}
+
+fn descend(mut mean: Subspace, points: &[Subspace], stop: Convergence) -> Result<KarcherMean, GeometryError> {
     let mut iterations = 0;
     loop {
         let mut tangent = Mat::<f64>::zeros(mean.ambient(), mean.rank());
@@ -56,7 +59,7 @@ pub fn karcher_mean(points: &[Subspace], stop: Convergence) -> Result<KarcherMea
             tangent += log(&mean, point)?;
         }
         tangent /= points.len() as f64;
-        let converged = tangent.norm_l2() < stop.tolerance;
+        let converged = tangent.squared_norm_l2().sqrt() < stop.tolerance;
         if converged || iterations == stop.max_iterations {
             return Ok(KarcherMean { subspace: mean, iterations, converged });
         }
@@ -84,7 +87,10 @@ pub fn karcher_representation(
     let half_rank = HALF_RANK.max(rank).min(coordinates.nrows() / 2);
     let span = |half: &[usize]| {
         let half = Mat::from_fn(coordinates.nrows(), half.len(), |i, j| coordinates[(i, half[j])]);
-        let span = Components::of(half.as_ref(), half_rank).ok()?.subspace();
+        let span = match half.ncols() <= half_rank {
+            true => Subspace::gram_schmidt(half),
+            false => Components::of(half.as_ref(), half_rank).ok()?.subspace(),
+        };
         (span.rank() >= rank).then_some(span)
     };
 
@@ -100,6 +106,10 @@ pub fn karcher_representation(
             points.push(Subspace::from_orthonormal(shared.subcols(0, rank).to_owned()));
         }
     }
-    let mean = karcher_mean(&points, stop)?;
+    if points.is_empty() {
+        return Err(GeometryError::Empty);
+    }
+    // The leading singular directions lie near the mean, so the descent from there is short.
+    let mean = descend(Subspace::from_orthonormal(Mat::identity(coordinates.nrows(), rank)), &points, stop)?;
     Ok(KarcherMean { subspace: components.lift(&mean.subspace), ..mean })
 }

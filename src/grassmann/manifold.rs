@@ -2,6 +2,7 @@
 
 use faer::{Mat, MatRef};
 
+use super::jacobi::dot;
 use super::svd::{scale_columns, svd};
 use super::{GeometryError, Metric, Subspace, principal_angles, same_dimension};
 
@@ -21,7 +22,7 @@ pub fn exp(p: &Subspace, tangent: MatRef<'_, f64>) -> Result<Subspace, GeometryE
     let step = svd((tangent - p.basis() * (p.basis().transpose() * tangent)).as_ref())?;
     let along = scale_columns(p.basis() * &step.v, |j| step.values[j].cos());
     let across = scale_columns(step.u, |j| step.values[j].sin());
-    Ok(Subspace::from_nearly_orthonormal((along + across) * step.v.transpose()))
+    Ok(Subspace::gram_schmidt((along + across) * step.v.transpose()))
 }
 
 /// The tangent at `p` whose geodesic reaches `q` in unit time.
@@ -34,7 +35,7 @@ pub fn log(p: &Subspace, q: &Subspace) -> Result<Mat<f64>, GeometryError> {
     let overlap = p.basis().transpose() * q.basis();
     let cosines = svd(overlap.as_ref())?;
     let across = (q.basis() - p.basis() * &overlap) * &cosines.v;
-    let sines: Vec<f64> = across.col_iter().map(|column| column.squared_norm_l2().sqrt()).collect();
+    let sines: Vec<f64> = (0..p.rank()).map(|j| dot(across.col_as_slice(j), across.col_as_slice(j)).sqrt()).collect();
     let stretch = |j: usize| if sines[j] > 0.0 { sines[j].atan2(cosines.values[j]) / sines[j] } else { 0.0 };
     Ok(scale_columns(across, stretch) * cosines.u.transpose())
 }

@@ -16,6 +16,7 @@
 
 mod angles;
 mod components;
+mod jacobi;
 mod karcher;
 mod manifold;
 mod metric;

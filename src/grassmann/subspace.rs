@@ -2,7 +2,8 @@
 
 use faer::{Mat, MatRef};
 
-use super::GeometryError;
+use super::jacobi::dot;
+use super::{Components, GeometryError};
 
 /// A linear subspace of ℝⁿ with at least one dimension. Its basis is orthonormal by construction.
 #[derive(Debug, Clone)]
@@ -14,6 +15,12 @@ impl Subspace {
     /// The span of some columns. Column-pivoted QR reveals the rank, so zero, repeated and
     /// dependent columns add nothing.
     pub fn span(columns: MatRef<'_, f64>) -> Result<Self, GeometryError> {
+        // Well-conditioned columns, the usual case, are several times quicker through their Gram matrix.
+        if let Ok(components) = Components::of(columns, usize::MAX)
+            && components.values().len() == columns.ncols()
+        {
+            return Ok(components.subspace());
+        }
         require_signal(columns)?;
         let qr = columns.col_piv_qr();
         let pivots = qr.thin_R().diagonal().column_vector();
@@ -27,18 +34,35 @@ impl Subspace {
         Self { basis }
     }
 
-    /// Takes columns that are close to orthonormal and mends them by Gram–Schmidt, keeping their order.
-    pub(super) fn from_nearly_orthonormal(mut basis: Mat<f64>) -> Self {
-        for j in 0..basis.ncols() {
-            let (done, rest) = basis.as_mut().split_at_col_mut(j);
-            let mut column = rest.col_mut(0);
-            for earlier in done.as_ref().col_iter() {
-                let overlap = earlier.transpose() * column.as_ref();
-                faer::zip!(&mut column, earlier).for_each(|faer::unzip!(value, along)| *value -= overlap * along);
-            }
-            let length = column.norm_l2();
-            column /= length;
-        }
+    /// Quicker than [`span`](Self::span) for a few well-conditioned columns. It keeps their order and
+    /// drops those that depend on earlier ones.
+    pub(super) fn gram_schmidt(mut basis: Mat<f64>) -> Self {
+        let mut kept = 0;
+        let mut column = vec![0.0; basis.nrows()];
+        crate::simd::widest(
+            #[inline(always)]
+            || {
+                for j in 0..basis.ncols() {
+                    column.copy_from_slice(basis.col_as_slice(j));
+                    let whole = dot(&column, &column);
+                    for earlier in (0..kept).map(|i| basis.col_as_slice(i)) {
+                        let overlap = dot(earlier, &column);
+                        column.iter_mut().zip(earlier).for_each(|(value, along)| *value -= overlap * along);
+                    }
+                    let left = dot(&column, &column);
+                    if left > 1e-10 * whole {
+                        let scale = left.sqrt().recip();
+                        basis
+                            .col_as_slice_mut(kept)
+                            .iter_mut()
+                            .zip(&column)
+                            .for_each(|(out, value)| *out = value * scale);
+                        kept += 1;
+                    }
+                }
+            },
+        );
+        basis.truncate(basis.nrows(), kept);
         Self { basis }
     }
 

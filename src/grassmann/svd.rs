@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use super::GeometryError;
+use super::{GeometryError, jacobi};
 
 /// `matrix = u · diag(values) · vᵀ`, with the values descending.
 pub(super) struct Svd {
@@ -11,14 +11,22 @@ pub(super) struct Svd {
     pub v: Mat<f64>,
 }
 
+/// faer's blocked algorithms pay off only above about this many columns.
+const TINY: usize = 10;
+
 pub(super) fn svd(matrix: MatRef<'_, f64>) -> Result<Svd, GeometryError> {
+    if let Some(svd) = (matrix.ncols() <= TINY.min(matrix.nrows())).then(|| jacobi::svd(matrix)).flatten() {
+        return Ok(svd);
+    }
     let svd = matrix.thin_svd().map_err(|_| GeometryError::NoConvergence)?;
     let values = svd.S().column_vector().iter().copied().collect();
     Ok(Svd { u: svd.U().to_owned(), values, v: svd.V().to_owned() })
 }
 
 pub(super) fn singular_values(matrix: MatRef<'_, f64>) -> Result<Vec<f64>, GeometryError> {
-    matrix.singular_values().map_err(|_| GeometryError::NoConvergence)
+    let tall = if matrix.nrows() >= matrix.ncols() { matrix } else { matrix.transpose() };
+    let tiny = (tall.nrows() <= 4 * TINY && tall.ncols() <= TINY).then(|| jacobi::singular_values(tall)).flatten();
+    tiny.map_or_else(|| matrix.singular_values().map_err(|_| GeometryError::NoConvergence), Ok)
 }
 
 /// Multiplies column `j` by `factor(j)`.

@@ -1,4 +1,4 @@
-//! The codes of a gallery's subjects, and the shortlist that they give.
+//! The codes of a gallery's subjects, and the shortlist that they give in three passes.
 
 use std::collections::BTreeMap;
 
@@ -6,65 +6,68 @@ use rayon::prelude::*;
 
 use super::Code;
 use super::code::{Field, fields, words};
+use super::codes::Codes;
 use super::sketch::{Signs, Sweep};
-use crate::simd::{BLOCK, Row};
+use crate::simd::BLOCK;
 use crate::template::{Probe, Recipe};
 
-/// The first pass keeps this share of the subjects for the second, within these bounds.
-const SURVIVING_SHARE: usize = 24;
-const FEWEST_SURVIVORS: usize = 384;
-const MOST_SURVIVORS: usize = 6_000;
+/// The first pass keeps one subject in this many, within these bounds.
+const SWEEP_KEEPS: usize = 24;
+const FEWEST_SURVIVORS: usize = 256;
+const MOST_SURVIVORS: usize = 5_000;
+/// The second pass reads this many patches of the largest layer, and keeps one in this many.
+const GLANCE_PATCHES: usize = 3;
+const GLANCE_KEEPS: usize = 10;
+/// The first pass scans at most about this many codes, counting each once for every group of shifts.
+const SWEEP_BUDGET: usize = 1_000_000;
 /// The score that survivors need is read off about this many scores.
 const SAMPLE: usize = 16_384;
+/// How many subjects stand for the gallery when shifts are chosen.
+const TYPICAL: usize = 256;
 
-/// What is kept in memory of a gallery. Changes are made in place, in constant time.
+/// What is kept in memory of a gallery. Changes are made in place and move at most one other subject.
 #[derive(Debug)]
 pub struct Index<K> {
     fields: Vec<Field>,
-    /// The fields of the smallest layer, which the first pass reads.
-    swept: Vec<Field>,
-    words: usize,
-    rows: usize,
+    /// The fields of the smallest layer and of the largest.
+    coarse: Vec<Field>,
+    fine: Vec<Field>,
     slots: BTreeMap<K, usize>,
     keys: Vec<K>,
-    /// Whole codes, end to end by slot.
-    codes: Vec<u64>,
-    /// The swept bytes again, side by side for each [`BLOCK`] slots.
-    blocks: Vec<Row>,
+    codes: Codes,
 }
 
 impl<K: Ord + Clone + Send + Sync> Index<K> {
     /// An empty index for codes of this recipe.
     pub fn new(recipe: &Recipe) -> Self {
         let fields: Vec<Field> = fields(recipe).collect();
-        let bytes = |layer: &[Field]| layer.iter().map(|field| field.bytes().len()).sum::<usize>();
-        let swept =
-            fields.chunk_by(|a, b| a.layer == b.layer).min_by_key(|layer| bytes(layer)).unwrap_or_default().to_vec();
-        let (words, rows) = (words(recipe), bytes(&swept));
-        Self { fields, swept, words, rows, slots: BTreeMap::new(), keys: vec![], codes: vec![], blocks: vec![] }
+        let mut layers: Vec<_> = fields.chunk_by(|a, b| a.layer == b.layer).collect();
+        layers.sort_by_key(|layer| layer.iter().map(|field| field.bits).sum::<usize>());
+        let [coarse, fine] = [layers.first(), layers.last()].map(|layer| layer.copied().unwrap_or_default().to_vec());
+        Self { codes: Codes::new(words(recipe), &coarse), fields, coarse, fine, slots: BTreeMap::new(), keys: vec![] }
     }
 
     /// Adds a subject, or replaces its code.
     pub fn insert(&mut self, key: K, code: &Code) {
         let slot = *self.slots.entry(key.clone()).or_insert(self.keys.len());
-        if slot == self.keys.len() {
+        if slot == self.len() {
             self.keys.push(key);
-            self.fit_to_keys();
+            self.codes.resize(self.len());
         }
-        self.write(slot, &code.0);
+        self.codes.set(slot, &code.0);
     }
 
     /// Forgets a subject. The last one moves into its slot.
     pub fn remove(&mut self, key: &K) {
         let Some(slot) = self.slots.remove(key) else { return };
         self.keys.swap_remove(slot);
+        let last = self.codes.get(self.len()).to_vec();
+        self.codes.set(self.len(), &vec![0; last.len()]);
         if let Some(moved) = self.keys.get(slot) {
             self.slots.insert(moved.clone(), slot);
-            let code = self.code(self.keys.len()).to_vec();
-            self.write(slot, &code);
+            self.codes.set(slot, &last);
         }
-        self.write(self.keys.len(), &vec![0; self.words]);
-        self.fit_to_keys();
+        self.codes.resize(self.len());
     }
 
     /// The number of subjects.
@@ -84,17 +87,18 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
 
     /// The `count` subjects whose codes are most like the probe, or all if the recipe has no codes.
     pub fn shortlist(&self, probe: &Probe, count: usize) -> Vec<K> {
-        if self.words == 0 || self.len() <= count {
+        if self.fields.is_empty() || self.len() <= count {
             return self.keys().cloned().collect();
         }
-        let wanted = (self.len() / SURVIVING_SHARE).clamp(FEWEST_SURVIVORS, MOST_SURVIVORS).max(8 * count);
-        let (survivors, signs) = rayon::join(|| self.sweep(probe, wanted), || Signs::new(probe, &self.fields));
-        let score = |&slot: &usize| (signs.unlikeness(self.code(slot)), &self.keys[slot]);
-        let mut scored: Vec<(f32, &K)> = survivors.par_iter().with_min_len(64).map(score).collect();
-        if scored.len() > count {
-            scored.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(b.1)));
-        }
-        scored.into_iter().take(count).map(|(_, key)| key.clone()).collect()
+        let wanted = (self.len() / SWEEP_KEEPS).clamp(FEWEST_SURVIVORS, MOST_SURVIVORS).max(8 * count);
+        let shown = self.fine.iter().filter(|field| probe.parts[field.index].is_some());
+        let glanced: Vec<Field> = shown.take(GLANCE_PATCHES).copied().collect();
+        let (slots, [glance, whole]) = rayon::join(
+            || self.sweep(probe, wanted),
+            || [&glanced, &self.fields].map(|fields| Signs::new(probe, fields)),
+        );
+        let slots = self.nearest(slots, &glance, (wanted / GLANCE_KEEPS).max(8 * count));
+        self.nearest(slots, &whole, count).into_iter().map(|slot| self.keys[slot].clone()).collect()
     }
 
     /// The slots of about the `wanted` best in the first pass.
@@ -102,9 +106,9 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
         if self.len() <= wanted {
             return (0..self.len()).collect();
         }
-        let sweep = Sweep::new(probe, &self.swept);
-        let scores: Vec<_> =
-            self.blocks.par_chunks(self.rows).with_min_len(16).map(|block| sweep.score(block)).collect();
+        let typical = self.slots.values().take(TYPICAL).map(|&slot| self.codes.get(slot));
+        let sweep = Sweep::new(probe, &self.coarse, (SWEEP_BUDGET / self.len()).max(1), typical);
+        let scores = self.codes.score(self.len(), |block| sweep.score(block));
         let stride = (self.len() / SAMPLE).max(1);
         let mut sample: Vec<u16> = scores.as_flattened()[..self.len()].iter().step_by(stride).copied().collect();
         let least = *sample.select_nth_unstable_by(wanted / stride, |a, b| b.cmp(a)).1;
@@ -114,20 +118,16 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
         slots.map(|(slot, _)| slot).collect()
     }
 
-    fn code(&self, slot: usize) -> &[u64] {
-        &self.codes[slot * self.words..][..self.words]
-    }
-
-    fn write(&mut self, slot: usize, code: &[u64]) {
-        self.codes[slot * self.words..][..self.words].copy_from_slice(code);
-        let mut rows = self.blocks[slot / BLOCK * self.rows..].iter_mut();
-        for field in &self.swept {
-            field.bytes().zip(&mut rows).for_each(|(at, row)| row[slot % BLOCK] = code[at / 8].to_le_bytes()[at % 8]);
+    fn nearest(&self, slots: Vec<usize>, signs: &Signs, count: usize) -> Vec<usize> {
+        if slots.len() <= count {
+            return slots;
         }
-    }
-
-    fn fit_to_keys(&mut self) {
-        self.codes.resize(self.len() * self.words, 0);
-        self.blocks.resize(self.len().div_ceil(BLOCK) * self.rows, [0; BLOCK]);
+        let score = |&slot: &usize| (signs.unlikeness(self.codes.get(slot)), slot);
+        let mut scored: Vec<(f32, usize)> = slots.par_iter().with_min_len(32).map(score).collect();
+        // Ties go by key, so that the order of insertion changes nothing.
+        scored.select_nth_unstable_by(count, |a, b| {
+            a.0.total_cmp(&b.0).then_with(|| self.keys[a.1].cmp(&self.keys[b.1]))
+        });
+        scored.into_iter().take(count).map(|(_, slot)| slot).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Comparing a probe with templates, ranking a gallery, and deciding on a match.
 
 mod code;
+mod codes;
 mod decision;
 mod enrolment;
 mod evidence;

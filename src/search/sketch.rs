@@ -16,13 +16,25 @@ const MAX_ROWS: usize = u16::MAX as usize / (2 * MAX_NIBBLE_SCORE as usize);
 pub(super) struct Sweep(Vec<(Vec<ByteScores>, [u16; QUERIES])>);
 
 impl Sweep {
-    /// `fields` are those of one layer, whose bytes are the rows of a block.
-    pub fn new(probe: &Probe, fields: &[Field]) -> Self {
+    /// `fields` are those of one layer, whose bytes are the rows of a block. There is one pass for each
+    /// [`QUERIES`] shifts; if that is more than `passes`, the shifts that suit the `typical` subjects are kept.
+    pub fn new<'a>(
+        probe: &Probe,
+        fields: &[Field],
+        passes: usize,
+        typical: impl Iterator<Item = &'a [u64]> + Clone,
+    ) -> Self {
         let shift = probe.recipe.settings().layers[fields[0].layer].shift;
         // Steps of several pixels belong to pooled layers, which still match one step off.
         let reach = if shift.pixels > 1 { shift.steps.div_ceil(2) } else { shift.steps };
         let near = || shift.steps - reach..=shift.steps + reach;
-        let shifts: Vec<usize> = near().flat_map(|y| near().map(move |x| y * shift.side() + x)).collect();
+        let mut shifts: Vec<usize> = near().flat_map(|y| near().map(move |x| y * shift.side() + x)).collect();
+        if let Some(signs) = LayerSigns::new(probe, fields).filter(|_| shifts.len().div_ceil(QUERIES) > passes) {
+            let unshifted = shift.side().pow(2) / 2;
+            let misfit = |at: usize| typical.clone().map(|code| signs.differences(code, at..at + 1)).sum::<u32>();
+            shifts.sort_by_cached_key(|&at| (at != unshifted, misfit(at)));
+            shifts.truncate(passes * QUERIES);
+        }
         Self(
             shifts.chunks(QUERIES).map(|shifts| tables(probe, fields, from_fn(|i| shifts[i % shifts.len()]))).collect(),
         )
@@ -63,51 +75,64 @@ fn weights(values: &[i16], count: usize) -> Vec<i8> {
 }
 
 fn table(weights: &[i8]) -> [u8; 16] {
-    from_fn(|nibble| {
-        let agreeing = weights.iter().enumerate().filter(|&(bit, &weight)| (nibble >> bit & 1 == 1) == (weight < 0));
-        agreeing.map(|(_, weight)| weight.unsigned_abs()).sum()
-    })
+    /// For each of four bits, all ones in the places of the sixteen values that have it set.
+    const SET: [u128; 4] = [
+        0xFF00_FF00_FF00_FF00_FF00_FF00_FF00_FF00,
+        0xFFFF_0000_FFFF_0000_FFFF_0000_FFFF_0000,
+        0xFFFF_FFFF_0000_0000_FFFF_FFFF_0000_0000,
+        0xFFFF_FFFF_FFFF_FFFF_0000_0000_0000_0000,
+    ];
+    let agreeing = |(&weight, set): (&i8, u128)| {
+        u128::from_le_bytes([weight.unsigned_abs(); 16]) & if weight < 0 { set } else { !set }
+    };
+    weights.iter().zip(SET).map(agreeing).sum::<u128>().to_le_bytes()
 }
 
-/// The second pass: the probe's own signs in every layer, at every shift.
+/// The later passes: the probe's own signs in some parts, at every shift.
 pub(super) struct Signs(Vec<LayerSigns>);
+
+impl Signs {
+    pub fn new(probe: &Probe, fields: &[Field]) -> Self {
+        Self(fields.chunk_by(|a, b| a.layer == b.layer).filter_map(|layer| LayerSigns::new(probe, layer)).collect())
+    }
+
+    /// Lower is more alike.
+    pub fn unlikeness(&self, code: &[u64]) -> f32 {
+        self.0.iter().map(|layer| layer.cost * layer.differences(code, 0..layer.shifts) as f32).sum()
+    }
+}
 
 struct LayerSigns {
     words: Range<usize>,
     /// The bits of the patches that the probe has.
     mask: Vec<u64>,
+    shifts: usize,
     shifted: Vec<u64>,
     /// The layer's weight over the bits in `mask`.
     cost: f32,
 }
 
-impl Signs {
-    pub fn new(probe: &Probe, fields: &[Field]) -> Self {
-        let layer = |fields: &[Field]| {
-            let present: Vec<(Field, &Bases)> =
-                fields.iter().filter_map(|&field| Some((field, probe.parts[field.index].as_ref()?))).collect();
-            let words = present.first()?.0.first_word..present.last()?.0.words().end;
-            let mut mask = vec![0; words.len()];
-            let mut shifted = vec![0; words.len() * present[0].1.count()];
-            for (field, bases) in &present {
-                let place = field.words().start - words.start..field.words().end - words.start;
-                mask[place.clone()].fill(u64::MAX);
-                for (shift, signs) in shifted.chunks_exact_mut(words.len()).enumerate() {
-                    simd::sign_bits(bases.leading(shift), &mut signs[place.clone()]);
-                }
+impl LayerSigns {
+    fn new(probe: &Probe, fields: &[Field]) -> Option<Self> {
+        let present: Vec<(Field, &Bases)> =
+            fields.iter().filter_map(|&field| Some((field, probe.parts[field.index].as_ref()?))).collect();
+        let words = present.first()?.0.first_word..present.last()?.0.words().end;
+        let shifts = present[0].1.count();
+        let (mut mask, mut shifted) = (vec![0; words.len()], vec![0; words.len() * shifts]);
+        for (field, bases) in &present {
+            let place = field.words().start - words.start..field.words().end - words.start;
+            mask[place.clone()].fill(u64::MAX);
+            for (shift, signs) in shifted.chunks_exact_mut(words.len()).enumerate() {
+                simd::sign_bits(bases.leading(shift), &mut signs[place.clone()]);
             }
-            let bits: usize = present.iter().map(|(field, _)| field.bits).sum();
-            let cost = probe.recipe.settings().layers[fields[0].layer].weight as f32 / bits as f32;
-            Some(LayerSigns { words, mask, shifted, cost })
-        };
-        Self(fields.chunk_by(|a, b| a.layer == b.layer).filter_map(layer).collect())
+        }
+        let bits: usize = present.iter().map(|(field, _)| field.bits).sum();
+        let cost = probe.recipe.settings().layers[fields[0].layer].weight as f32 / bits as f32;
+        Some(Self { words, mask, shifts, shifted, cost })
     }
 
-    /// Lower is more alike.
-    pub fn unlikeness(&self, code: &[u64]) -> f32 {
-        let cost = |layer: &LayerSigns| {
-            layer.cost * simd::fewest_differences(&code[layer.words.clone()], &layer.mask, &layer.shifted) as f32
-        };
-        self.0.iter().map(cost).sum()
+    fn differences(&self, code: &[u64], shifts: Range<usize>) -> u32 {
+        let queries = &self.shifted[shifts.start * self.mask.len()..shifts.end * self.mask.len()];
+        simd::fewest_differences(&code[self.words.clone()], &self.mask, queries)
     }
 }

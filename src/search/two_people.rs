@@ -6,8 +6,6 @@
 use super::{Distance, measure};
 use crate::template::{Compression, PatchSelection, Probe, Recipe, SetError, Template, View};
 
-/// A longer set is judged by this many of its frames.
-const SAMPLE: usize = 64;
 /// Fewer frames than this cannot tell another person from another light.
 const SMALLEST_GROUP: usize = 3;
 /// Groups are suspect when the link between them is weaker than this share of the links within each.
@@ -19,8 +17,7 @@ const SCORE_GAP: f64 = 2.5;
 
 /// `recipe` must have a calibration, and `views` must be its own.
 pub(super) fn check(recipe: &Recipe, views: &[&View]) -> Result<(), SetError> {
-    // Views are in the order of their digests, so the first are a fair sample.
-    let views = &views[..views.len().min(SAMPLE)];
+    let views = &views[..views.len().min(View::probed(recipe))];
     for [first, second] in suspects(views) {
         if are_strangers(recipe, &first, &second) == Some(true) {
             let digests = |group: Vec<&View>| group.iter().map(|view| view.digest).collect();

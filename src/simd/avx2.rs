@@ -1,24 +1,35 @@
 //! The kernels for x86-64 processors with AVX2.
 
 use std::arch::x86_64::*;
-use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::{BLOCK, ByteScores, LANES, MAX_NIBBLE_SCORE, QUERIES, Row, portable};
+use super::{BLOCK, ByteScores, LANES, MAX_NIBBLE_SCORE, QUERIES, Row, TILE, portable};
 
 /// Proof that this processor has AVX2 and POPCNT.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
 impl Avx2 {
+    #[inline]
     pub fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")).then_some(Self(()))
+    }
+
+    #[inline]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` exists only where AVX2 was detected.
+        unsafe { run(work) }
     }
 
     pub fn products(self, left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
         // SAFETY: `self` exists only where AVX2 was detected.
         unsafe { products(left, right, length, out) }
+    }
+
+    pub fn convolve(self, values: &mut [f32], count: usize, step: usize, kernel: &[f32]) {
+        // SAFETY: `self` exists only where AVX2 was detected.
+        unsafe { convolve(values, count, step, kernel) }
     }
 
     pub fn scan(self, block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {
@@ -37,23 +48,36 @@ impl Avx2 {
     }
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+fn run<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// Tiles of three vectors by four fill twelve of the sixteen registers with sums.
 #[target_feature(enable = "avx2")]
 fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
     let (rows, columns, steps) = (left.len() / length, right.len() / length, length / LANES);
     let (left, right) = (left.as_chunks::<LANES>().0, right.as_chunks::<LANES>().0);
-    for row in (0..rows).step_by(3) {
-        // A tile that overhangs the edge repeats the last vector.
-        let a: [_; 3] = from_fn(|i| &left[(row + i).min(rows - 1) * steps..][..steps]);
-        for column in (0..columns).step_by(4) {
-            let b: [_; 4] = from_fn(|j| &right[(column + j).min(columns - 1) * steps..][..steps]);
-            for (i, sums) in tile(a, b).into_iter().enumerate().take(rows - row) {
-                for (j, sum) in sums.into_iter().enumerate().take(columns - column) {
-                    out[(column + j) * rows + row + i] = sum;
+    for column in (0..columns).step_by(4) {
+        // A tile that overhangs the edge repeats the last vector, and writes its products again.
+        let j = [column, (column + 1).min(columns - 1), (column + 2).min(columns - 1), (column + 3).min(columns - 1)];
+        let b = [nth(right, j[0], steps), nth(right, j[1], steps), nth(right, j[2], steps), nth(right, j[3], steps)];
+        for row in (0..rows).step_by(3) {
+            let i = [row, (row + 1).min(rows - 1), (row + 2).min(rows - 1)];
+            let sums = tile([nth(left, i[0], steps), nth(left, i[1], steps), nth(left, i[2], steps)], b);
+            for y in 0..3 {
+                for x in 0..4 {
+                    out[j[x] * rows + i[y]] = sums[y][x];
                 }
             }
         }
     }
+}
+
+#[inline]
+fn nth<T>(vectors: &[T], index: usize, length: usize) -> &[T] {
+    &vectors[index * length..][..length]
 }
 
 #[inline]
@@ -78,6 +102,32 @@ fn tile(a: [&[[i16; LANES]]; 3], b: [&[[i16; LANES]]; 4]) -> [[i32; 4]; 3] {
 fn across([a, b, c, d]: [__m256i; 4]) -> [i32; 4] {
     let halves = _mm256_hadd_epi32(_mm256_hadd_epi32(a, b), _mm256_hadd_epi32(c, d));
     cast(_mm_add_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves)))
+}
+
+#[target_feature(enable = "avx2")]
+fn convolve(values: &mut [f32], count: usize, step: usize, kernel: &[f32]) {
+    let reach = (kernel.len() - 1) * step;
+    for start in (0..count).step_by(TILE) {
+        let centre = load_tile(values, start + reach);
+        let mut sums = [_mm256_set1_ps(kernel[0]); 4];
+        for i in 0..4 {
+            sums[i] = _mm256_mul_ps(sums[i], centre[i]);
+        }
+        for (tap, &weight) in kernel.iter().enumerate().skip(1) {
+            let (before, after) =
+                (load_tile(values, start + reach - tap * step), load_tile(values, start + reach + tap * step));
+            for i in 0..4 {
+                sums[i] =
+                    _mm256_add_ps(sums[i], _mm256_mul_ps(_mm256_set1_ps(weight), _mm256_add_ps(before[i], after[i])));
+            }
+        }
+        values[start..start + TILE].copy_from_slice(&cast::<_, [f32; TILE]>(sums));
+    }
+}
+
+#[inline(always)]
+fn load_tile(values: &[f32], start: usize) -> [__m256; 4] {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[start..start + TILE]))
 }
 
 /// A byte shuffle looks up 32 half-bytes at once (André, Kermarrec and Le Scouarnec's fast scan).
@@ -132,6 +182,8 @@ fn sign_bits(values: &[i16], words: &mut [u64]) {
 
 #[cfg(test)]
 mod tests {
+    use std::array::from_fn;
+
     use rand::{RngExt, SeedableRng};
     use rand_chacha::ChaCha8Rng;
 
@@ -150,6 +202,19 @@ mod tests {
             let scores: Vec<_> = (0..rows).rev().map(|row| ByteScores { row, tables: tables() }).collect();
             let starts = from_fn(|_| rng.random_range(0..50));
             assert_eq!(cpu.scan(&block, &scores, starts), portable::scan(&block, &scores, starts), "{rows} rows");
+        }
+    }
+
+    #[test]
+    fn a_convolution_equals_the_portable_one() {
+        let (cpu, mut rng) = start();
+        for (count, step, taps) in [(1, 1, 1), (33, 1, 7), (500, 21, 3)] {
+            let kernel: Vec<f32> = (0..taps).map(|_| rng.random()).collect();
+            let mut fast: Vec<f32> = (0..count + 2 * (taps - 1) * step + TILE).map(|_| rng.random()).collect();
+            let mut reference = fast.clone();
+            cpu.convolve(&mut fast, count, step, &kernel);
+            portable::convolve(&mut reference, count, step, &kernel);
+            assert_eq!(fast, reference);
         }
     }
 

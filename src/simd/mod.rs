@@ -1,4 +1,4 @@
-//! Integer inner loops, with the instruction set chosen at run time. All versions give the same bits.
+//! Inner loops, with the instruction set chosen at run time. All versions give the same bits.
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -12,9 +12,12 @@ pub const LANES: usize = 16;
 /// The number of codes that [`scan`] reads side by side.
 pub const BLOCK: usize = 32;
 /// The number of queries that [`scan`] scores at once.
-pub const QUERIES: usize = 9;
+pub const QUERIES: usize = 3;
 /// The highest score of half a byte. Ten bytes' worth then fit in eight bits.
 pub const MAX_NIBBLE_SCORE: u8 = 12;
+
+/// How many outputs [`convolve`] sums at once. It wants this much spare capacity.
+pub const TILE: usize = 32;
 
 /// One byte of each of [`BLOCK`] codes.
 pub type Row = [u8; BLOCK];
@@ -29,13 +32,22 @@ pub struct ByteScores {
 }
 
 macro_rules! dispatch {
-    ($kernel:ident($($argument:expr),*)) => {{
-        #[cfg(target_arch = "x86_64")]
-        if let Some(cpu) = avx2::Avx2::detect() {
-            return cpu.$kernel($($argument),*);
+    ($kernel:ident($($argument:expr),*)) => {
+        'chosen: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(cpu) = avx2::Avx2::detect() {
+                break 'chosen cpu.$kernel($($argument),*);
+            }
+            break 'chosen portable::$kernel($($argument),*);
         }
-        portable::$kernel($($argument),*)
-    }};
+    };
+}
+
+/// Runs `work` compiled for the widest vectors that this processor has. Mark the closure
+/// `#[inline(always)]`: only what is inlined into it gains.
+#[inline]
+pub fn widest<R>(work: impl FnOnce() -> R) -> R {
+    dispatch!(run(work))
 }
 
 /// Writes the dot product of vector `i` of `left` and vector `j` of `right` to `out[j * rows + i]`,
@@ -46,6 +58,15 @@ macro_rules! dispatch {
 pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
     assert!(length.is_multiple_of(LANES) && out.len() == (left.len() / length) * (right.len() / length));
     dispatch!(products(left, right, length, out))
+}
+
+/// Convolves in place with a symmetric kernel, given from its centre outwards, whose taps are `step` apart.
+/// The result is shorter by the kernel's span.
+pub fn convolve(values: &mut Vec<f32>, step: usize, kernel: &[f32]) {
+    let count = values.len() - 2 * (kernel.len() - 1) * step;
+    values.resize(values.len() + TILE, 0.0);
+    dispatch!(convolve(values, count, step, kernel));
+    values.truncate(count);
 }
 
 /// For each code of a block, its best total over the queries. Totals begin at `starts` and wrap at 16 bits.

@@ -2,7 +2,11 @@
 
 use std::array::from_fn;
 
-use super::{BLOCK, ByteScores, QUERIES, Row};
+use super::{BLOCK, ByteScores, QUERIES, Row, TILE};
+
+pub fn run<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
 
 pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
     let pairs = right.chunks_exact(length).flat_map(|b| left.chunks_exact(length).map(move |a| (a, b)));
@@ -14,6 +18,18 @@ pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
 /// The dot product over the shorter length.
 pub fn dot(a: &[i16], b: &[i16]) -> i32 {
     a.iter().zip(b).fold(0, |sum: i32, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
+}
+
+pub fn convolve(values: &mut [f32], count: usize, step: usize, kernel: &[f32]) {
+    let reach = (kernel.len() - 1) * step;
+    for start in (0..count).step_by(TILE) {
+        let mut sums: [f32; TILE] = from_fn(|i| kernel[0] * values[start + reach + i]);
+        for (tap, weight) in kernel.iter().enumerate().skip(1) {
+            let pairs = values[start + reach - tap * step..].iter().zip(&values[start + reach + tap * step..]);
+            sums.iter_mut().zip(pairs).for_each(|(sum, (before, after))| *sum += weight * (before + after));
+        }
+        values[start..start + TILE].copy_from_slice(&sums);
+    }
 }
 
 pub fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {

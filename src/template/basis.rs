@@ -17,6 +17,7 @@ const DEPENDENT: f64 = 1e-6;
 /// triangular matrix `W` for which `vectors · W` is orthonormal.
 #[derive(Debug, Clone)]
 pub(crate) struct Bases {
+    count: usize,
     rank: usize,
     length: usize,
     /// A vector's length, padded with zeros for the kernels.
@@ -47,7 +48,7 @@ impl Bases {
         }
         let middle = (0..rank).map(|j| &vectors[(j * count + count / 2) * stride..][..length]);
         let smoothness = middle.map(|vector| autocorrelation(vector, crop.neighbours())).sum::<f64>() / rank as f64;
-        Self { rank, length, stride, vectors, whitening, smoothness }
+        Self { count, rank, length, stride, vectors, whitening, smoothness }
     }
 
     /// How alike neighbouring values of the unshifted vectors are: 0 for noise, and near 1 for a blur.
@@ -66,7 +67,7 @@ impl Bases {
     }
 
     pub fn count(&self) -> usize {
-        self.whitening.len() / (self.rank * self.rank)
+        self.count
     }
 
     /// The first vector of a basis, which faces the mean of its set, padded with zeros to whole lanes.
@@ -79,6 +80,7 @@ impl Bases {
     }
 
     /// Entry `(i, j)` of every basis's `W`.
+    #[inline]
     fn weights(&self, i: usize, j: usize) -> &[f64] {
         &self.whitening[(j * self.rank + i) * self.count()..][..self.count()]
     }
@@ -89,7 +91,7 @@ impl Bases {
         let mut products = vec![0; count * rows * columns];
         simd::products(&self.vectors, &other.vectors, self.stride, &mut products);
         let (mut half, mut entries) = (vec![0.0; products.len()], vec![0.0; products.len()]);
-        pulp::Arch::new().dispatch(
+        crate::simd::widest(
             #[inline(always)]
             || {
                 for (j, out) in half.chunks_exact_mut(count * rows).enumerate() {
@@ -122,6 +124,7 @@ pub(crate) struct Overlaps {
 
 impl Overlaps {
     /// Entry `(i, j)` of every matrix.
+    #[inline]
     pub fn entry(&self, i: usize, j: usize) -> &[f64] {
         &self.entries[(j * self.rows + i) * self.count..][..self.count]
     }
@@ -160,6 +163,11 @@ pub(super) fn quantise(basis: MatRef<'_, f64>, crop: &Crop, bits: u8) -> Bases {
     Bases::new(1, basis.ncols(), crop, |j, _, values| {
         let column = basis.col(j);
         let scale = if bits == 8 { f64::from(i8::MAX) / column.norm_max() } else { LONGEST }.min(LONGEST);
-        values.iter_mut().zip(column.iter()).for_each(|(value, exact)| *value = (exact * scale).round() as i16);
+        values.iter_mut().zip(column.iter()).for_each(|(value, exact)| *value = round((exact * scale) as f32));
     })
+}
+
+/// The nearest integer. Adding 1.5 · 2²³ leaves it in the low bits, and unlike a cast that vectorises.
+pub(super) fn round(value: f32) -> i16 {
+    (value + 12_582_912.0).to_bits() as i16
 }

@@ -12,6 +12,9 @@ const FLAT: f32 = 1e-3;
 /// A patch that shows in fewer than one frame in this many is taken for covered in all.
 const RARELY: usize = 4;
 
+/// A probe of a few dimensions gains nothing from more frames than this.
+const PROBED: usize = 64;
+
 /// One frame, cut up by a recipe.
 pub(crate) struct View {
     pub digest: Digest,
@@ -23,8 +26,9 @@ pub(crate) struct View {
 pub(crate) struct Cut {
     /// The unshifted values, of unit length.
     pub column: Vec<f32>,
-    /// The same with their margins.
+    /// The same with their margins, before `scale`. Empty in a view that no probe will use.
     pub window: Vec<f32>,
+    pub scale: f32,
 }
 
 impl View {
@@ -37,15 +41,26 @@ impl View {
             true => Visibility::of_set(&frames),
             false => vec![Visibility::WHOLE; frames.len()],
         };
-        frames.par_iter().zip(visible).map(|(frame, visible)| Self::new(recipe, frame, visible)).collect()
+        let probed = Self::probed(recipe);
+        frames
+            .par_iter()
+            .zip(visible)
+            .enumerate()
+            .map(|(i, (frame, visible))| Self::new(recipe, frame, visible, i < probed))
+            .collect()
     }
 
-    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility) -> Self {
+    /// How many of a set's views a probe uses. The first are a fair sample, being in the order of their digests.
+    pub fn probed(recipe: &Recipe) -> usize {
+        recipe.settings().probe_rank.map_or(usize::MAX, |_| PROBED)
+    }
+
+    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility, probed: bool) -> Self {
         let settings = recipe.settings();
         let maps = Layer::views(&settings.layers, frame);
         let cut = |part: &Part| {
             let shown = visible.shows(&settings.patches[part.patch], settings.frame);
-            shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift.steps)).flatten()
+            shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift.steps, probed)).flatten()
         };
         Self { digest: frame.digest(), cuts: recipe.parts().iter().map(cut).collect() }
     }
@@ -60,8 +75,8 @@ impl View {
 }
 
 impl Cut {
-    fn new(part: &Part, map: &FeatureMap, steps: usize) -> Option<Self> {
-        let mut window = part.crop.window(map);
+    fn new(part: &Part, map: &FeatureMap, steps: usize, probed: bool) -> Option<Self> {
+        let window = part.crop.window(map);
         let mut column = Vec::with_capacity(part.crop.len());
         part.crop.column(&window, [steps; 2]).for_each(|run| column.extend_from_slice(run));
         if column.iter().all(|value| (value - column[0]).abs() <= FLAT) {
@@ -69,8 +84,7 @@ impl Cut {
         }
         let scale = faer::ColRef::from_slice(&column).squared_norm_l2().sqrt().recip();
         column.iter_mut().for_each(|value| *value *= scale);
-        window.iter_mut().for_each(|value| *value *= scale);
-        Some(Self { column, window })
+        Some(Self { column, window: if probed { window } else { Vec::new() }, scale })
     }
 }
 
@@ -84,7 +98,11 @@ impl<'a> Columns<'a> {
     pub fn of(views: &[&'a View], part: usize) -> Option<Self> {
         let cuts: Vec<&Cut> = views.iter().filter_map(|view| view.cuts[part].as_ref()).collect();
         let length = cuts.first().filter(|_| cuts.len() * RARELY >= views.len())?.column.len();
-        Some(Self { matrix: Mat::from_fn(length, cuts.len(), |i, j| f64::from(cuts[j].column[i])), cuts })
+        let mut matrix = Mat::zeros(length, cuts.len());
+        for (j, cut) in cuts.iter().enumerate() {
+            matrix.col_as_slice_mut(j).iter_mut().zip(&cut.column).for_each(|(entry, &value)| *entry = value.into());
+        }
+        Some(Self { cuts, matrix })
     }
 
     /// The reflection that turns an orthonormal basis within its span, until its first vector is the one

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::basis::LONGEST;
+use super::basis::{LONGEST, round};
 use super::columns::{Columns, View};
 use super::recipe::Part;
 use super::{Bases, PatchSelection, Recipe, SetError};
@@ -26,6 +26,7 @@ impl Probe {
     }
 
     pub(crate) fn of_views(recipe: &Recipe, views: &[&View], selection: &PatchSelection) -> Result<Self, SetError> {
+        let views = &views[..views.len().min(View::probed(recipe))];
         let encode = |(index, part): (usize, &Part)| {
             let columns = selection.contains(part.patch).then(|| Columns::of(views, index)).flatten();
             columns.map(|columns| shifted(recipe, part, &columns)).transpose()
@@ -49,11 +50,12 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
     let weights = &weights * columns.turn_to_mean((&columns.matrix * &weights).as_ref());
     let mix = |weights: faer::ColRef<'_, f64>| {
         let mut mixed = vec![0.0; columns.cuts[0].window.len()];
-        for (cut, weight) in columns.cuts.iter().zip(weights.iter()) {
-            mixed.iter_mut().zip(&cut.window).for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        for (cut, &weight) in columns.cuts.iter().zip(weights.iter()) {
+            let weight = weight as f32 * cut.scale;
+            mixed.iter_mut().zip(&cut.window).for_each(|(sum, value)| *sum += weight * value);
         }
-        let scale = LONGEST / faer::ColRef::from_slice(&mixed).norm_l2();
-        mixed.iter().map(|value| (value * scale + 0.5_f64.copysign(*value)) as i16).collect::<Vec<_>>()
+        let scale = LONGEST as f32 / faer::ColRef::from_slice(&mixed).squared_norm_l2().sqrt();
+        mixed.iter().map(|value| round(value * scale)).collect::<Vec<_>>()
     };
     let windows: Vec<_> = weights.col_iter().map(mix).collect();
     let side = settings.layers[part.layer].shift.side();
