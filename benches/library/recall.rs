@@ -1,0 +1,99 @@
+//! What the shortlist loses, and how often a stranger is matched, in a large gallery of real patches.
+//!
+//! Half the people are enrolled and probed; the mosaics are made from the other half. Then the halves swap.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use facespan::face::{Alignment, Frame, Registrar};
+use facespan::search::{Distance, compare};
+use facespan::template::{Probe, Recipe, Template};
+use rand::SeedableRng;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::crowd::Crowd;
+use crate::timing::probe;
+use crate::{entries, files, recipe, register};
+
+const ENROLLED: usize = 16;
+/// Each source person gives this many templates, from different lights and a pixel or two apart.
+const SITTINGS: isize = 9;
+const PROBES_EACH: usize = 8;
+
+#[derive(Default, Serialize)]
+struct Tally {
+    probes: usize,
+    /// The shortlisted search ranked the true subject first.
+    first: usize,
+    /// It did not, and the exact search did.
+    lost: usize,
+    matched: usize,
+    /// The same probes, with their own subject erased, matched someone.
+    strangers_matched: usize,
+}
+
+pub fn measure(faces: &Path, subjects: usize) -> Result<()> {
+    let recipe = recipe(Alignment::Aligned);
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut people = Vec::new();
+    for folder in entries(faces)? {
+        let mut frames = register(&Registrar::default(), &recipe, &files(&folder)?);
+        frames.shuffle(&mut rng);
+        people.extend((frames.len() >= ENROLLED + 3).then_some(frames));
+    }
+    let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
+    let (first, second) = people.split_at(people.len() / 2);
+    for (probed, others) in [(first, second), (second, first)] {
+        let sittings = others.iter().flat_map(|frames| (0..SITTINGS).map(move |i| (frames, [i % 3 * 2 - 2, i / 3 * 2 - 2])));
+        let sources = templates(&recipe, sittings.map(|(frames, by)| frames.sample(&mut rng, ENROLLED).map(|frame| frame.shifted(by)).collect()))?;
+        let known = templates(&recipe, probed.iter().map(|frames| frames[..ENROLLED].to_vec()))?;
+        let mut crowd = Crowd::new(&recipe, &sources, &known, subjects);
+        for (person, frames) in probed.iter().enumerate() {
+            let key = crowd.mosaics + person;
+            let probes = probes(&recipe, &frames[ENROLLED..])?;
+            for (kind, probe) in &probes {
+                let (tally, quick) = (tallies.entry(kind).or_default(), crowd.identify(probe, false));
+                let (nearest, found) = &quick.candidates[0];
+                // The exact search is slow, and can differ only if the true subject beats the nearest found.
+                let beaten = compare(probe, &known[person], Distance::default()).comparison.distance < found.distance;
+                tally.probes += 1;
+                tally.first += usize::from(*nearest == key);
+                tally.lost += usize::from(beaten && crowd.identify(probe, true).candidates[0].0 == key);
+                tally.matched += usize::from(quick.matched == Some(key));
+            }
+            crowd.index.remove(&key);
+            for (kind, probe) in &probes {
+                tallies.entry(kind).or_default().strangers_matched += usize::from(crowd.identify(probe, false).matched.is_some());
+            }
+            let code = crowd.code(key);
+            crowd.index.insert(key, &code);
+        }
+    }
+    tallies.iter().for_each(|(kind, tally)| println!("{}", json!({"probe": kind, "subjects": subjects, "tally": tally})));
+    Ok(())
+}
+
+fn templates(recipe: &Recipe, sets: impl Iterator<Item = Vec<Frame>>) -> Result<Vec<Template>> {
+    sets.collect::<Vec<_>>().par_iter().map(|frames| Ok(Template::new(recipe, frames)?.0)).collect()
+}
+
+fn probes(recipe: &Recipe, frames: &[Frame]) -> Result<Vec<(&'static str, Probe)>> {
+    let lower_row = recipe.select(Some("left-jaw,lips,right-jaw"))?;
+    let mut probes = Vec::new();
+    for (i, three) in frames.chunks_exact(3).take(PROBES_EACH).enumerate() {
+        // 4.8% of the frame's width, in each direction in turn.
+        let by = [[4, 0], [3, 3], [0, 4], [-3, 3], [-4, 0], [-3, -3], [0, -4], [3, -3]][i % 8];
+        let shifted: Vec<_> = three.iter().map(|frame| frame.shifted(by)).collect();
+        probes.push(("3 images", probe(recipe, three)?));
+        probes.push(("3 images, shifted", probe(recipe, &shifted)?));
+        probes.push(("3 images, lower third only", Probe::new(recipe, three, &lower_row)?));
+        // A single frame can be too dark to show any patch.
+        probes.extend(three.chunks(1).filter_map(|one| Some(("1 image", probe(recipe, one).ok()?))));
+    }
+    Ok(probes)
+}

@@ -1,0 +1,49 @@
+"""Fills a stopped server's database with distractors: each patch is that of a random source subject."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The bytes of one patch in each layer of the default recipe.
+TEMPLATE_PARTS = [2 + 4 * 504, 2 + 4 * 120]
+CODE_PARTS = [64, 16]
+BATCH = 10_000
+
+
+def mix(sources: list[bytes], head: int, sizes: list[int], picks: NDArray[np.int64]) -> NDArray[np.uint8]:
+    whole = np.frombuffer(b"".join(sources), np.uint8).reshape(len(sources), head + 9 * sum(sizes))
+    first, *layers = np.split(whole, [head, head + 9 * sizes[0]], axis=1)
+    mixed = [layer.reshape(len(sources), 9, -1)[picks, np.arange(9)].reshape(len(picks), -1) for layer in layers]
+    return np.concatenate([first[picks[:, 0]], *mixed], axis=1)
+
+
+def grow(database: Path, gallery: str, subjects: int) -> None:
+    """Adds mosaics of the subjects named `source-*` until the gallery has this many."""
+    with closing(sqlite3.connect(database)) as db:
+        db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        (key,) = db.execute("SELECT id FROM galleries WHERE name = ?", [gallery]).fetchone()
+        (count,) = db.execute("SELECT count(*) FROM subjects WHERE gallery_id = ?", [key]).fetchone()
+        (last,) = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'subjects'").fetchone()
+        sources = db.execute(
+            """SELECT id, template, code FROM subjects JOIN templates t ON t.subject_id = id
+            JOIN codes c ON c.subject_id = id WHERE subjects.gallery_id = ? AND name GLOB 'source-*'""",
+            [key],
+        ).fetchall()
+        sources = [row for row in sources if len(row[1]) == 1 + 9 * sum(TEMPLATE_PARTS)]
+        model, templates, codes = sources[0][0], [row[1] for row in sources], [row[2] for row in sources]
+        columns = ", ".join(row[1] for row in db.execute("PRAGMA table_info(subjects)") if row[1] not in ("id", "name"))
+        copy = f"INSERT INTO subjects (id, name, {columns}) SELECT ?, ?, {columns} FROM subjects WHERE id = ?"
+        end = last + 1 + subjects - count
+        for start in range(last + 1, end, BATCH):
+            ids = range(start, min(start + BATCH, end))
+            picks = np.random.default_rng(start).integers(len(sources), size=(len(ids), 9))
+            db.executemany(copy, ((id, f"mosaic-{id:08}", model) for id in ids))
+            rows = zip(ids, map(bytes, mix(templates, 1, TEMPLATE_PARTS, picks)), strict=True)
+            db.executemany("INSERT INTO templates (subject_id, template) VALUES (?, ?)", rows)
+            rows = zip(ids, map(bytes, mix(codes, 0, CODE_PARTS, picks)), strict=True)
+            db.executemany(f"INSERT INTO codes (subject_id, gallery_id, code) VALUES (?, {key}, ?)", rows)
+            db.commit()
+        db.execute("PRAGMA journal_mode = WAL")
