@@ -2,8 +2,8 @@
 
 use facespan::search::{Code, Index, Inquiry, Query, Ranking};
 use facespan::template::{Probe, Recipe, Template};
-use rand::seq::IndexedRandom;
 use rand::SeedableRng;
+use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 

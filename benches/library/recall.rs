@@ -49,8 +49,12 @@ pub fn measure(faces: &Path, subjects: usize) -> Result<()> {
     let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
     let (first, second) = people.split_at(people.len() / 2);
     for (probed, others) in [(first, second), (second, first)] {
-        let sittings = others.iter().flat_map(|frames| (0..SITTINGS).map(move |i| (frames, [i % 3 * 2 - 2, i / 3 * 2 - 2])));
-        let sources = templates(&recipe, sittings.map(|(frames, by)| frames.sample(&mut rng, ENROLLED).map(|frame| frame.shifted(by)).collect()))?;
+        let sittings =
+            others.iter().flat_map(|frames| (0..SITTINGS).map(move |i| (frames, [i % 3 * 2 - 2, i / 3 * 2 - 2])));
+        let sources = templates(
+            &recipe,
+            sittings.map(|(frames, by)| frames.sample(&mut rng, ENROLLED).map(|frame| frame.shifted(by)).collect()),
+        )?;
         let known = templates(&recipe, probed.iter().map(|frames| frames[..ENROLLED].to_vec()))?;
         let mut crowd = Crowd::new(&recipe, &sources, &known, subjects);
         for (person, frames) in probed.iter().enumerate() {
@@ -68,13 +72,16 @@ pub fn measure(faces: &Path, subjects: usize) -> Result<()> {
             }
             crowd.index.remove(&key);
             for (kind, probe) in &probes {
-                tallies.entry(kind).or_default().strangers_matched += usize::from(crowd.identify(probe, false).matched.is_some());
+                tallies.entry(kind).or_default().strangers_matched +=
+                    usize::from(crowd.identify(probe, false).matched.is_some());
             }
             let code = crowd.code(key);
             crowd.index.insert(key, &code);
         }
     }
-    tallies.iter().for_each(|(kind, tally)| println!("{}", json!({"probe": kind, "subjects": subjects, "tally": tally})));
+    tallies
+        .iter()
+        .for_each(|(kind, tally)| println!("{}", json!({"probe": kind, "subjects": subjects, "tally": tally})));
     Ok(())
 }
 

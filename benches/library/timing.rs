@@ -85,7 +85,9 @@ pub fn search(folder: &Path, subjects: usize) -> Result<()> {
     })?;
     time("verify", &input, |run| {
         let key = crowd.mosaics + run % 10;
-        Ok(crowd.answer(Inquiry::verify(&crowd.index, probes[run % 10].clone(), key, Distance::default())).verdict(&key))
+        Ok(crowd
+            .answer(Inquiry::verify(&crowd.index, probes[run % 10].clone(), key, Distance::default()))
+            .verdict(&key))
     })?;
     let code = crowd.code(0);
     time("erase and insert", &input, |run| {

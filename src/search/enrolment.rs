@@ -2,7 +2,7 @@
 
 use super::{Quality, two_people};
 use crate::face::Frame;
-use crate::template::{Recipe, RecipeRequest, Report, SetError, Template, View};
+use crate::template::{Recipe, RecipeRequest, Report, SetError, Template, View, drift};
 
 /// A subject's template, with an account of it.
 #[derive(Debug, Clone)]
@@ -23,12 +23,10 @@ impl Enrolled {
         // A recipe under study may be too weak to tell two people from two lights, so the default one judges.
         let request = RecipeRequest { alignment: recipe.settings().alignment, ..RecipeRequest::default() };
         let judge = request.resolve().expect("the default preset is valid");
-        if recipe.settings().cuts_as(judge.settings()) {
-            two_people::check(&judge, &views)?;
-        } else {
-            two_people::check(&judge, &View::of_set(&judge, frames).iter().collect::<Vec<_>>())?;
-        }
+        let other_views = (!recipe.settings().cuts_as(judge.settings())).then(|| View::of_set(&judge, frames));
+        let judged = other_views.as_ref().map_or_else(|| views.clone(), |views| views.iter().collect());
+        two_people::check(&judge, &judged)?;
         let (template, report) = Template::of_views(recipe, &views, recipe.settings().compression)?;
-        Ok(Self { quality: Quality::of(recipe, frames, &template), template, report })
+        Ok(Self { quality: Quality::of(recipe, frames, &template, drift(&judge, &judged)), template, report })
     }
 }

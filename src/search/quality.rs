@@ -18,7 +18,7 @@ pub struct Quality {
     /// How far the shading varies between them, in degrees. One fixed light gives under 6, and a lamp carried around the face over 15.
     #[schema(example = 24.5)]
     pub light_variation: f32,
-    /// How far a typical frame lies from the others, as a share of the distance between the eyes.
+    /// How far apart two frames typically lie, as a share of the distance between the eyes.
     #[schema(example = 0.01)]
     pub registration_error: f32,
     /// The patches that were covered, and so cannot be matched.
@@ -29,10 +29,9 @@ pub struct Quality {
 }
 
 impl Quality {
-    pub(super) fn of(recipe: &Recipe, frames: &[Frame], template: &Template) -> Self {
+    pub(super) fn of(recipe: &Recipe, frames: &[Frame], template: &Template, registration_error: f32) -> Self {
         let settings = recipe.settings();
         let lighting = Lighting::of(frames);
-        let registration_error = 0.0;
         let absent = settings.patches.iter().zip(&template.parts).filter(|(_, part)| part.is_none());
         let covered: Vec<String> = absent.map(|(patch, _)| patch.name.clone()).collect();
         let wanted = (2 * settings.rank).saturating_sub(frames.len());

@@ -4,28 +4,42 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::{Error, Result};
 
 pub struct ComputePool {
-    threads: Arc<rayon::ThreadPool>,
+    threads: Arc<ThreadPool>,
+    /// The same cores at a lower priority, so that a search never waits behind enrolments.
+    background: Arc<ThreadPool>,
     places: Arc<Semaphore>,
     capacity: usize,
 }
 
 /// One request's place in the queue, kept across its jobs so that it is never refused halfway.
 pub struct Turn {
-    threads: Arc<rayon::ThreadPool>,
+    threads: Arc<ThreadPool>,
     place: Arc<OwnedSemaphorePermit>,
 }
 
 impl ComputePool {
     /// `threads` of 0 means one per core.
     pub fn new(threads: usize, capacity: usize) -> anyhow::Result<Self> {
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|n| format!("compute-{n}")).build()?;
-        Ok(Self { threads: Arc::new(threads), places: Arc::new(Semaphore::new(capacity)), capacity })
+        let pool = |name: &'static str| {
+            ThreadPoolBuilder::new().num_threads(threads).thread_name(move |n| format!("{name}-{n}"))
+        };
+        Ok(Self {
+            threads: Arc::new(pool("compute").build()?),
+            background: Arc::new(pool("enrol").start_handler(|_| yield_to_other_threads()).build()?),
+            places: Arc::new(Semaphore::new(capacity)),
+            capacity,
+        })
+    }
+
+    /// As [`admit`](Self::admit), for work that nobody is standing at a door for.
+    pub fn admit_in_background(&self) -> Result<Turn> {
+        Ok(Turn { threads: self.background.clone(), ..self.admit()? })
     }
 
     pub fn admit(&self) -> Result<Turn> {
@@ -37,6 +51,12 @@ impl ComputePool {
     pub fn depth(&self) -> usize {
         self.capacity - self.places.available_permits()
     }
+}
+
+/// Only on Linux does a priority belong to one thread. If it is refused, enrolments merely share the cores equally.
+fn yield_to_other_threads() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
 }
 
 impl Turn {

@@ -22,11 +22,13 @@ impl Store {
         open_private(path)?;
         let options = SqliteConnectOptions::new()
             .filename(path)
+            // A frame then fits in one page, and a template in two.
+            .page_size(16_384)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             .foreign_keys(true)
             .pragma("secure_delete", "ON");
-        let pool = SqlitePoolOptions::new().connect_with(options).await?;
+        let pool = SqlitePoolOptions::new().test_before_acquire(false).connect_with(options).await?;
         sqlx::migrate!("migrations/sqlite").run(&pool).await?;
         Ok(Self { pool, _lock: lock })
     }

@@ -19,7 +19,7 @@ const PROBED: usize = 64;
 pub(crate) struct View {
     pub digest: Digest,
     /// By part; `None` where the patch is flat or covered.
-    cuts: Vec<Option<Cut>>,
+    pub(super) cuts: Vec<Option<Cut>>,
 }
 
 /// One part of one frame, scaled so that a dim image counts as much as a bright one.

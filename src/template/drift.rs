@@ -1,0 +1,48 @@
+//! How well the frames of a set are registered to each other.
+
+use super::columns::Cut;
+use super::{Recipe, View};
+
+/// The distance between the eyes, as a share of the frame's width.
+const EYE_SPAN: f32 = 0.6;
+/// A fair sample of this many frames is enough for a typical figure.
+const SAMPLE: usize = 5;
+
+/// The root mean square distance at which two frames agree best, as a share of the distance between
+/// the eyes. It cannot exceed the reach of the first layer's shift search.
+pub(crate) fn drift(recipe: &Recipe, views: &[&View]) -> f32 {
+    let views = &views[..views.len().min(SAMPLE)];
+    let squares: Vec<f32> = views.windows(2).map(|pair| squared_offset(recipe, pair[0], pair[1])).collect();
+    let layer = &recipe.settings().layers[0];
+    let steps = (squares.iter().sum::<f32>() / squares.len().max(1) as f32).sqrt();
+    steps * layer.shift.pixels as f32 / (EYE_SPAN * layer.size[0] as f32)
+}
+
+/// In squared steps of shift, refined between steps by a parabola.
+fn squared_offset(recipe: &Recipe, moving: &View, fixed: &View) -> f32 {
+    let shift = recipe.settings().layers[0].shift;
+    let side = shift.side();
+    let mut agreement = vec![0.0; side * side];
+    let mut shifted = Vec::new();
+    for (part, cuts) in
+        recipe.parts().iter().take_while(|part| part.layer == 0).zip(moving.cuts.iter().zip(&fixed.cuts))
+    {
+        let (Some(Cut { window, scale, .. }), Some(Cut { column, .. })) = cuts else { continue };
+        for (at, sum) in agreement.iter_mut().enumerate() {
+            shifted.clear();
+            part.crop.column(window, [at % side, at / side]).for_each(|run| shifted.extend_from_slice(run));
+            *sum += scale * (faer::RowRef::from_slice(&shifted) * faer::ColRef::from_slice(column));
+        }
+    }
+    let unshifted = agreement.len() / 2;
+    let best = (0..agreement.len()).fold(unshifted, |best, at| if agreement[at] > agreement[best] { at } else { best });
+    let along = |(place, step): (usize, usize)| {
+        let whole = place as f32 - shift.steps as f32;
+        if place == 0 || place == side - 1 {
+            return whole;
+        }
+        let (before, after) = (agreement[best - step], agreement[best + step]);
+        whole + 0.5 * (after - before) / (2.0 * agreement[best] - before - after).max(f32::MIN_POSITIVE)
+    };
+    [(best % side, 1), (best / side, side)].map(along).iter().map(|offset| offset * offset).sum()
+}
