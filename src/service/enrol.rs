@@ -54,7 +54,7 @@ impl Service {
         uploads: Vec<Upload>,
     ) -> Result<Enrolment> {
         let gallery = self.find_gallery(gallery).await?;
-        let turn = self.admit(gallery.recipe.framing().alignment, uploads.iter()).await?;
+        let turn = self.admit(gallery.recipe.framing().alignment, uploads.iter()).await?.in_background();
         let set = {
             let (service, gallery) = (self.clone(), gallery.clone());
             let job = move || service.register(&gallery.recipe, uploads);

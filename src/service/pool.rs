@@ -20,6 +20,7 @@ pub struct ComputePool {
 /// One request's place in the queue, kept across its jobs so that it is never refused halfway.
 pub struct Turn {
     threads: Arc<ThreadPool>,
+    background: Arc<ThreadPool>,
     place: Arc<OwnedSemaphorePermit>,
 }
 
@@ -37,14 +38,13 @@ impl ComputePool {
         })
     }
 
-    /// As [`admit`](Self::admit), for work that nobody is standing at a door for.
-    pub fn admit_in_background(&self) -> Result<Turn> {
-        Ok(Turn { threads: self.background.clone(), ..self.admit()? })
-    }
-
     pub fn admit(&self) -> Result<Turn> {
         let place = self.places.clone().try_acquire_owned();
-        Ok(Turn { threads: self.threads.clone(), place: Arc::new(place.map_err(|_| Error::Overloaded)?) })
+        Ok(Turn {
+            threads: self.threads.clone(),
+            background: self.background.clone(),
+            place: Arc::new(place.map_err(|_| Error::Overloaded)?),
+        })
     }
 
     /// Requests that are computing or waiting to.
@@ -60,6 +60,11 @@ fn yield_to_other_threads() {
 }
 
 impl Turn {
+    /// The same place, for work that nobody is standing at a door for.
+    pub fn in_background(self) -> Self {
+        Self { threads: self.background.clone(), ..self }
+    }
+
     pub async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let (sender, receiver) = oneshot::channel();
         // The job shares the place, so hanging up frees nothing while the job still runs.
