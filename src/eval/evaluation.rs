@@ -83,7 +83,8 @@ pub struct Rates {
     pub refused_probes: Figure,
 }
 
-/// What the server would have answered. Searches run against every other person, so that the rest are strangers.
+/// What the server would have answered. Searches run against half the people, so that the rest are strangers.
+/// Pairs are verified by [`compare`], with no gallery to consult.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Decisions {
     /// Searches for an enrolled person that name that person.

@@ -111,9 +111,13 @@ fn register(file: &Path, registrar: &Registrar, framing: Framing) -> Result<Outc
         Err(Refusal::NotAligned(width, height)) => {
             Outcome::Skipped(format!("a {width}×{height} image is not an aligned face crop, which is about 7:8"))
         }
-        Err(refusal @ (Refusal::Empty | Refusal::UnsupportedFormat(_) | Refusal::Damaged(_) | Refusal::TooLarge)) => {
-            Outcome::Skipped(refusal.to_string())
-        }
+        Err(
+            refusal @ (Refusal::Empty
+            | Refusal::Video
+            | Refusal::UnsupportedFormat(_)
+            | Refusal::Damaged(_)
+            | Refusal::TooLarge),
+        ) => Outcome::Skipped(refusal.to_string()),
         Err(refusal) => Outcome::Refused(refusal.to_string()),
     })
 }

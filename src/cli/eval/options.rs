@@ -93,7 +93,7 @@ impl RecipeOptions {
 fn read(file: &Path) -> Result<(RecipeRequest, Option<Alignment>)> {
     let bytes = fs::read(file)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let fields: Map<String, Value> = serde_json::from_str(&text)?;
+    let fields: Map<String, Value> = serde_json::from_str(&text).context("it is not a valid JSON object")?;
     let request: RecipeRequest = serde_json::from_str(&text)?;
     let alignment = fields.contains_key("alignment").then_some(request.alignment);
     Ok((request, alignment))

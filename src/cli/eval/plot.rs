@@ -20,6 +20,7 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(86, 180, 233),
 ];
 const INK: RGBColor = RGBColor(60, 66, 74);
+const GREY: RGBColor = RGBColor(140, 149, 159);
 const GRID: RGBColor = RGBColor(228, 231, 235);
 /// The share of an axis that is left free at each end, so that a line along 0 is seen.
 const PADDING: f64 = 0.03;
@@ -132,8 +133,14 @@ impl ValueFormatter<f64> for Axis {
 impl Plot {
     /// Each series' name and CSS colour. The page lays these out, since it alone can measure text.
     pub fn legend(&self) -> impl Iterator<Item = (&str, String)> {
-        let entries = self.series.iter().zip(COLOURS.iter().cycle()).filter(|(series, _)| !series.name.is_empty());
+        let entries = self.coloured().filter(|(series, _)| !series.name.is_empty());
         entries.map(|(series, RGBColor(red, green, blue))| (series.name.as_str(), format!("rgb({red} {green} {blue})")))
+    }
+
+    /// A band is a backdrop, so it is grey.
+    fn coloured(&self) -> impl Iterator<Item = (&Series, RGBColor)> {
+        let colours = self.series.iter().zip(COLOURS.into_iter().cycle());
+        colours.map(|(series, colour)| (series, if matches!(series.shape, Shape::Band(_)) { GREY } else { colour }))
     }
 
     pub fn svg(&self) -> Result<String> {
@@ -161,7 +168,7 @@ impl Plot {
             .x_desc(self.x.title)
             .y_desc(self.y.title)
             .draw()?;
-        for (series, &colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
+        for (series, colour) in self.coloured() {
             series.draw(&mut chart, colour)?;
         }
         Ok(area.present()?)
@@ -201,7 +208,7 @@ impl Series {
             }
             &Shape::Band([from, to]) => {
                 let Range { start, end } = chart.x_range();
-                chart.draw_series([shade([(start, from), (end, to)], 0.18)])?
+                chart.draw_series([shade([(start, from), (end, to)], 0.22)])?
             }
         };
         Ok(())

@@ -74,7 +74,7 @@ fn decisions(decisions: &Decisions, limits: FalseMatchRate) -> Section {
         rate("Verified", &decisions.verified),
         rate(&limited("Impostors verified", limits.verify), &decisions.impostors_verified),
     ];
-    let text = "What a gallery with this recipe answers. Searches enrol half the people; the rest are strangers.";
+    let text = "What the server answers. Searches enrol half the people; pairs are verified with no gallery.";
     figures("The match decision", text.into(), rows)
 }
 
