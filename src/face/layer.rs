@@ -66,9 +66,14 @@ impl Shift {
         2 * self.steps + 1
     }
 
+    /// The steps that one image may move against the others of its set, before they shift together.
+    pub(crate) fn slack(&self) -> usize {
+        self.steps.min(1)
+    }
+
     /// The furthest shift, in pixels.
     pub(super) fn reach(&self) -> usize {
-        self.steps * self.pixels
+        (self.steps + self.slack()) * self.pixels
     }
 }
 

@@ -136,10 +136,23 @@ impl Crop {
         window
     }
 
-    /// The pieces of the column at `[x, y]` steps of shift from the window's corner.
-    pub fn column<'a, T>(&'a self, window: &'a [T], [x, y]: [usize; 2]) -> impl Iterator<Item = &'a [T]> {
-        let shifted = &window[(y * self.size[0] + x) * self.step * self.channels..];
-        self.runs.iter().map(move |&(start, length)| &shifted[start..][..length])
+    /// How far into a window `[x, y]` steps of shift lead.
+    pub fn offset(&self, [x, y]: [usize; 2]) -> usize {
+        (y * self.size[0] + x) * self.step * self.channels
+    }
+
+    /// Copies out the column that lies `steps` of shift from the window's corner.
+    pub fn copy_column<T: Copy>(&self, window: &[T], steps: [usize; 2], column: &mut [T]) {
+        /// Copies of a fixed size need no call. Each may spill into the next run, which then overwrites it.
+        const CHUNK: usize = 24;
+        let (shifted, mut at) = (&window[self.offset(steps)..], 0);
+        for &(start, length) in &self.runs {
+            match (column[at..].first_chunk_mut::<CHUNK>(), shifted[start..].first_chunk()) {
+                (Some(to), Some(from)) if length <= CHUNK => *to = *from,
+                _ => column[at..at + length].copy_from_slice(&shifted[start..start + length]),
+            }
+            at += length;
+        }
     }
 }
 

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::basis::quantise;
-use super::columns::{Columns, View};
+use super::columns::Columns;
 use super::recipe::Part;
-use super::{Bases, Compression, Recipe, SetError};
+use super::{Bases, Compression, Recipe, SetError, View};
 use crate::face::Frame;
 use crate::grassmann::{Components, Convergence, GeometryError, Splits, karcher_representation};
 
@@ -49,8 +49,9 @@ impl Template {
     }
 
     pub(crate) fn of_views(recipe: &Recipe, views: &[&View], method: Compression) -> Result<(Self, Report), SetError> {
-        let compress =
-            |(index, part)| Columns::of(views, index).map(|set| compress(recipe, part, method, &set)).transpose();
+        let compress = |(index, part)| {
+            Columns::of(recipe, views, index).map(|set| compress(recipe, part, method, &set)).transpose()
+        };
         let compressed: Vec<_> = recipe.parts().par_iter().enumerate().map(compress).collect::<Result<_, _>>()?;
         let report = compressed.iter().flatten().map(|(_, report)| report.clone()).reduce(Report::merge);
         let parts = compressed.into_iter().map(|part| part.map(|(bases, _)| bases)).collect();

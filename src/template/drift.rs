@@ -1,6 +1,6 @@
 //! How well the frames of a set are registered to each other.
 
-use super::columns::Cut;
+use super::view::{Cut, dot};
 use super::{Recipe, View};
 
 /// The distance between the eyes, as a share of the frame's width.
@@ -23,15 +23,14 @@ fn squared_offset(recipe: &Recipe, moving: &View, fixed: &View) -> f32 {
     let shift = recipe.settings().layers[0].shift;
     let side = shift.side();
     let mut agreement = vec![0.0; side * side];
-    let mut shifted = Vec::new();
     for (part, cuts) in
         recipe.parts().iter().take_while(|part| part.layer == 0).zip(moving.cuts.iter().zip(&fixed.cuts))
     {
-        let (Some(Cut { window, scale, .. }), Some(Cut { column, .. })) = cuts else { continue };
+        let (Some(Cut { window, scale, .. }), Some(Cut { column, scale: other_scale, .. })) = cuts else { continue };
+        let mut shifted = column.clone();
         for (at, sum) in agreement.iter_mut().enumerate() {
-            shifted.clear();
-            part.crop.column(window, [at % side, at / side]).for_each(|run| shifted.extend_from_slice(run));
-            *sum += scale * (faer::RowRef::from_slice(&shifted) * faer::ColRef::from_slice(column));
+            part.crop.copy_column(window, [at % side, at / side].map(|steps| steps + shift.slack()), &mut shifted);
+            *sum += scale * other_scale * dot(&shifted, column);
         }
     }
     let unshifted = agreement.len() / 2;

@@ -11,10 +11,11 @@ mod probe;
 mod recipe;
 mod request;
 mod settings;
+mod view;
 
 pub(crate) use basis::{Bases, Overlaps};
 pub use calibration::{Calibration, TERMS};
-pub(crate) use columns::{View, patch_columns};
+pub(crate) use columns::patch_columns;
 pub use compress::{Report, Template};
 pub(crate) use drift::drift;
 pub use encoding::UnreadableTemplate;
@@ -24,6 +25,7 @@ pub(crate) use recipe::Part;
 pub use recipe::{PatchSelection, Recipe, RecipeError};
 pub use request::{PatchChoice, RecipeRequest};
 pub use settings::{Compression, FalseMatchRate, Settings};
+pub(crate) use view::View;
 
 use crate::face::Digest;
 use crate::grassmann::GeometryError;

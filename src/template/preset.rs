@@ -39,7 +39,7 @@ impl Preset {
         let coarse = Layer {
             spacing: 5,
             // Photos vary more in pose than in light, and aligned crops the other way round.
-            weight: if alignment == Alignment::Detect { 0.5 } else { 0.2 },
+            weight: if alignment == Alignment::Detect { 0.6 } else { 0.2 },
             shift: Shift { steps: 2, pixels: 2, price: 0.017 },
             ..Layer::plain(Normalisation::Edges, [63, 72])
         };

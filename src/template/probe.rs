@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::basis::{LONGEST, round};
-use super::columns::{Columns, View};
+use super::columns::Columns;
 use super::recipe::Part;
-use super::{Bases, PatchSelection, Recipe, SetError};
+use super::{Bases, PatchSelection, Recipe, SetError, View};
 use crate::face::Frame;
 use crate::grassmann::Components;
 
@@ -28,7 +28,7 @@ impl Probe {
     pub(crate) fn of_views(recipe: &Recipe, views: &[&View], selection: &PatchSelection) -> Result<Self, SetError> {
         let views = &views[..views.len().min(View::probed(recipe))];
         let encode = |(index, part): (usize, &Part)| {
-            let columns = selection.contains(part.patch).then(|| Columns::of(views, index)).flatten();
+            let columns = selection.contains(part.patch).then(|| Columns::of(recipe, views, index)).flatten();
             columns.map(|columns| shifted(recipe, part, &columns)).transpose()
         };
         let parts: Vec<_> = recipe.parts().par_iter().enumerate().map(encode).collect::<Result<_, _>>()?;
@@ -49,19 +49,18 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
     }
     let weights = &weights * columns.turn_to_mean((&columns.matrix * &weights).as_ref());
     let mix = |weights: faer::ColRef<'_, f64>| {
-        let mut mixed = vec![0.0; columns.cuts[0].window.len()];
-        for (cut, &weight) in columns.cuts.iter().zip(weights.iter()) {
-            let weight = weight as f32 * cut.scale;
-            mixed.iter_mut().zip(&cut.window).for_each(|(sum, value)| *sum += weight * value);
+        let mut mixed = vec![0.0; columns.windows.iter().map(|(window, _)| window.len()).min().unwrap_or(0)];
+        for (&(window, scale), &weight) in columns.windows.iter().zip(weights.iter()) {
+            let weight = weight as f32 * scale;
+            mixed.iter_mut().zip(window).for_each(|(sum, value)| *sum += weight * value);
         }
         let scale = LONGEST as f32 / faer::ColRef::from_slice(&mixed).squared_norm_l2().sqrt();
         mixed.iter().map(|value| round(value * scale)).collect::<Vec<_>>()
     };
     let windows: Vec<_> = weights.col_iter().map(mix).collect();
     let side = settings.layers[part.layer].shift.side();
-    Ok(Bases::new(side * side, rank, &part.crop, |j, shift, mut values| {
-        for run in part.crop.column(&windows[j], [shift % side, shift / side]) {
-            values.split_off_mut(..run.len()).expect("runs add up to the column").copy_from_slice(run);
-        }
-    }))
+    let fill = |j: usize, shift: usize, values: &mut [i16]| {
+        part.crop.copy_column(&windows[j], [shift % side, shift / side], values)
+    };
+    Ok(Bases::new(side * side, rank, &part.crop, fill))
 }

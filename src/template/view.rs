@@ -1,0 +1,89 @@
+//! A frame cut up by a recipe.
+
+use rayon::prelude::*;
+
+use super::Recipe;
+use super::recipe::Part;
+use crate::face::{Digest, FeatureMap, Frame, Layer, Shift, Visibility};
+
+/// A patch whose values spread less than this is flat: what is left is rounding.
+const FLAT: f32 = 1e-3;
+/// A probe of a few dimensions gains nothing from more frames than this.
+const PROBED: usize = 64;
+
+/// One frame, cut up by a recipe.
+pub(crate) struct View {
+    pub digest: Digest,
+    /// By part; `None` where the patch is flat or covered.
+    pub(super) cuts: Vec<Option<Cut>>,
+}
+
+/// One part of one frame.
+pub(crate) struct Cut {
+    /// The unshifted values.
+    pub column: Vec<f32>,
+    /// The same with their margins. Empty in the later views of a long set, to bound its memory.
+    pub window: Vec<f32>,
+    /// Brings the column to unit length, so that a dim image counts as much as a bright one.
+    pub scale: f32,
+}
+
+impl View {
+    /// The views of a set, in an order of their own, so that the frames' order and repeats change nothing.
+    pub fn of_set(recipe: &Recipe, frames: &[Frame]) -> Vec<Self> {
+        let mut frames: Vec<&Frame> = frames.iter().collect();
+        frames.sort_by_key(|frame| frame.digest());
+        frames.dedup_by_key(|frame| frame.digest());
+        let visible = match recipe.settings().skip_covered {
+            true => Visibility::of_set(&frames),
+            false => vec![Visibility::WHOLE; frames.len()],
+        };
+        let probed = Self::probed(recipe);
+        frames
+            .par_iter()
+            .zip(visible)
+            .enumerate()
+            .map(|(i, (frame, visible))| Self::new(recipe, frame, visible, i < probed))
+            .collect()
+    }
+
+    /// How many of a set's views a probe uses. The first are a fair sample, being in the order of their digests.
+    pub fn probed(recipe: &Recipe) -> usize {
+        recipe.settings().probe_rank.map_or(usize::MAX, |_| PROBED)
+    }
+
+    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility, probed: bool) -> Self {
+        let settings = recipe.settings();
+        let maps = Layer::views(&settings.layers, frame);
+        let cut = |part: &Part| {
+            let shown = visible.shows(&settings.patches[part.patch], settings.frame);
+            shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift, probed)).flatten()
+        };
+        Self { digest: frame.digest(), cuts: recipe.parts().iter().map(cut).collect() }
+    }
+
+    /// The mean cosine between the unshifted columns that both views have.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let shared = self.cuts.iter().zip(&other.cuts).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
+        let cosine = |(a, b): (&Cut, &Cut)| a.scale * b.scale * dot(&a.column, &b.column);
+        let (sum, count) = shared.map(cosine).fold((0.0, 0_u16), |(sum, count), cosine| (sum + cosine, count + 1));
+        sum / f32::from(count.max(1))
+    }
+}
+
+impl Cut {
+    fn new(part: &Part, map: &FeatureMap, shift: Shift, probed: bool) -> Option<Self> {
+        let window = part.crop.window(map);
+        let mut column = vec![0.0; part.crop.len()];
+        part.crop.copy_column(&window, [shift.steps + shift.slack(); 2], &mut column);
+        if column.iter().all(|value| (value - column[0]).abs() <= FLAT) {
+            return None;
+        }
+        let scale = dot(&column, &column).sqrt().recip();
+        Some(Self { column, window: if probed { window } else { Vec::new() }, scale })
+    }
+}
+
+pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    faer::RowRef::from_slice(a) * faer::ColRef::from_slice(b)
+}
