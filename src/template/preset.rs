@@ -82,18 +82,18 @@ impl Preset {
     }
 }
 
-/// Fitted by `facespan eval --calibrate` on Yale B, CMU PIE, ORL and Caltech faces together.
+/// From `eval::calibration::fit` on Yale B, both CMU PIE sets, ORL and Caltech faces, with left and right averaged.
 fn calibration(alignment: Alignment) -> Calibration {
     let (mean, spread, [eye, bridge, cheek, nose, jaw, lips]) = match alignment {
         Alignment::Aligned => (
-            [1.59, -0.27, -0.29, 0.41, -2.34, -0.08, -0.06, -0.01],
-            [-1.19, -0.11, -0.16, -0.06, 0.82, -0.01, -0.07, -0.26],
-            [-0.07, -0.04, 0.06, -0.05, 0.1, -0.09],
+            [1.62, -0.25, -0.26, 0.33, -2.11, -0.12, -0.15, -0.01],
+            [-1.41, -0.07, -0.15, 0.27, 0.29, -0.08, -0.01, -0.26],
+            [-0.08, -0.06, 0.08, -0.03, 0.1, -0.1],
         ),
         Alignment::Detect => (
-            [1.32, -0.25, -0.28, 0.48, -2.09, -0.07, -0.04, -0.01],
-            [-1.16, -0.16, -0.2, -0.21, 0.95, 0.08, 0.0, -0.26],
-            [-0.08, -0.04, 0.09, -0.09, 0.1, -0.1],
+            [1.26, -0.24, -0.26, 0.42, -1.79, -0.09, -0.1, -0.01],
+            [-1.27, -0.14, -0.2, -0.02, 0.56, 0.02, 0.06, -0.26],
+            [-0.09, -0.05, 0.12, -0.08, 0.09, -0.11],
         ),
     };
     let offsets = [eye, bridge, eye, cheek, nose, cheek, jaw, lips, jaw];
