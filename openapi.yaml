@@ -54,7 +54,7 @@ paths:
       operationId: readiness
       responses:
         '200':
-          description: The database answers
+          description: Up to date with the database
           content:
             text/plain:
               schema:
@@ -66,12 +66,71 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/audit:
+    get:
+      tags:
+      - access
+      summary: Read the audit trail
+      description: 'Least role: `admin`.'
+      operationId: read_audit
+      parameters:
+      - name: gallery
+        in: query
+        description: Only the entries of this gallery.
+        required: false
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+      - name: subject
+        in: query
+        description: Only the entries of this subject of `gallery`, which is then `default` unless given.
+        required: false
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: The most entries on the page.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: One page, newest first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/compare:
     post:
       tags:
       - matching
       summary: Compare two sets
-      description: Nothing is stored.
+      description: |-
+        Nothing is stored.
+
+        Least role: `match`.
       operationId: compare
       parameters:
       - name: patches
@@ -131,7 +190,10 @@ paths:
       tags:
       - matching
       summary: Find the faces in images
-      description: Each image is searched by itself, and nothing is stored. An image without a face is no error.
+      description: |-
+        Each image is searched by itself, and nothing is stored. An image without a face is no error.
+
+        Least role: `match`.
       operationId: detect
       requestBody:
         content:
@@ -162,10 +224,11 @@ paths:
       tags:
       - galleries
       summary: List the galleries
+      description: 'Least role: `match`.'
       operationId: list_galleries
       responses:
         '200':
-          description: Every gallery, by name
+          description: Every gallery that the key reaches, by name
           content:
             application/json:
               schema:
@@ -183,6 +246,7 @@ paths:
       tags:
       - galleries
       summary: Read a gallery
+      description: 'Least role: `match`.'
       operationId: get_gallery
       parameters:
       - name: gallery
@@ -216,6 +280,8 @@ paths:
       description: |-
         The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
         A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate` and `calibration`.
+
+        Least role: `admin`.
       operationId: put_gallery
       parameters:
       - name: gallery
@@ -260,7 +326,10 @@ paths:
       tags:
       - galleries
       summary: Erase a gallery
-      description: Its subjects go with it. `default` comes back empty, with the default recipe.
+      description: |-
+        Its subjects go with it. `default` comes back empty, with the default recipe.
+
+        Least role: `admin`.
       operationId: erase_gallery
       parameters:
       - name: gallery
@@ -283,12 +352,50 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/galleries/{gallery}/export:
+    get:
+      tags:
+      - galleries
+      summary: Export a gallery
+      description: |-
+        One checksummed file with the recipe and every subject's metadata, template and frames. It is not encrypted.
+
+        Least role: `admin`.
+      operationId: export
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      responses:
+        '200':
+          description: The file
+          content:
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/galleries/{gallery}/identify:
     post:
       tags:
       - matching
       summary: Identify a set
-      description: Ranks the gallery by distance to the probe set, and names the match if there is one.
+      description: |-
+        Ranks the gallery by distance to the probe set, and names the match if there is one.
+
+        Least role: `match`.
       operationId: identify
       parameters:
       - name: gallery
@@ -368,11 +475,95 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/galleries/{gallery}/import:
+    post:
+      tags:
+      - galleries
+      summary: Import a gallery
+      description: |-
+        The gallery must be new or empty. It takes the file's recipe. A cut or damaged file changes nothing.
+
+        Least role: `admin`.
+      operationId: import
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+        required: true
+      responses:
+        '201':
+          description: The new gallery
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Gallery'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/rebuild:
+    post:
+      tags:
+      - galleries
+      summary: Build a new gallery from this one
+      description: |-
+        Each subject's kept frames are compressed again under another recipe, and its metadata is carried over.
+        The new gallery appears whole or not at all.
+
+        Least role: `admin`.
+      operationId: rebuild
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RebuildRequest'
+        required: true
+      responses:
+        '201':
+          description: The new gallery
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rebuilt'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/galleries/{gallery}/subjects:
     get:
       tags:
       - subjects
       summary: List the subjects
+      description: 'Least role: `enrol`.'
       operationId: list_subjects
       parameters:
       - name: gallery
@@ -420,6 +611,7 @@ paths:
       tags:
       - subjects
       summary: Read a subject
+      description: 'Least role: `enrol`.'
       operationId: get_subject
       parameters:
       - name: gallery
@@ -459,6 +651,7 @@ paths:
       tags:
       - subjects
       summary: Erase a subject
+      description: 'Least role: `enrol`.'
       operationId: erase_subject
       parameters:
       - name: gallery
@@ -481,7 +674,7 @@ paths:
         example: alice
       responses:
         '204':
-          description: Erased, with its frames and template
+          description: Erased, with its frames and template, and gone from SQLite's files
         default:
           description: An error, told by its `code`
           content:
@@ -494,6 +687,7 @@ paths:
       tags:
       - subjects
       summary: Set a subject's metadata
+      description: 'Least role: `enrol`.'
       operationId: set_metadata
       parameters:
       - name: gallery
@@ -535,12 +729,167 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/basis:
+    get:
+      tags:
+      - pictures
+      summary: Show a subject's stored basis
+      description: |-
+        A row of faces: the first has every patch's first basis vector, and so on.
+
+        Least role: `admin`.
+      operationId: get_basis
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      responses:
+        '200':
+          description: The picture
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/explain:
+    post:
+      tags:
+      - pictures
+      summary: Show how a set meets a subject
+      description: |-
+        For each patch, the combination of the probe's images and that of the subject's that come closest.
+
+        Least role: `admin`.
+      operationId: explain
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      - name: patches
+        in: query
+        description: The patches to show, as a comma list. All by default.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: A pair of pictures for each patch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Explanation'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/frames/{index}:
+    get:
+      tags:
+      - pictures
+      summary: Show one of a subject's kept frames
+      description: 'Least role: `admin`.'
+      operationId: get_frame
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      - name: index
+        in: path
+        description: From 0 to the subject's `image_count` less 1, in order of enrolment.
+        required: true
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      responses:
+        '200':
+          description: The registered face
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/galleries/{gallery}/subjects/{subject}/images:
     put:
       tags:
       - subjects
       summary: Replace a subject's images
-      description: Creates the subject if need be. Metadata stays.
+      description: |-
+        Creates the subject if need be. Metadata stays.
+
+        Least role: `enrol`.
       operationId: replace_images
       parameters:
       - name: gallery
@@ -598,6 +947,8 @@ paths:
       description: |-
         Creates the subject, or adds to its images. An image that it already has counts once, so a
         retry changes nothing. Unusable images are named in the reply, and the rest are used.
+
+        Least role: `enrol`.
       operationId: add_images
       parameters:
       - name: gallery
@@ -653,6 +1004,7 @@ paths:
       tags:
       - matching
       summary: Verify a set against one subject
+      description: 'Least role: `match`.'
       operationId: verify
       parameters:
       - name: gallery
@@ -725,6 +1077,86 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/keys:
+    get:
+      tags:
+      - access
+      summary: List the keys
+      description: |-
+        The owner's key, which the server was started with, is not among them.
+
+        Least role: `admin`.
+      operationId: list_keys
+      responses:
+        '200':
+          description: Every key, by name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KeyList'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    post:
+      tags:
+      - access
+      summary: Create a key
+      description: 'Least role: `admin`.'
+      operationId: create_key
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KeyRequest'
+        required: true
+      responses:
+        '201':
+          description: The key, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewKey'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/keys/{name}:
+    delete:
+      tags:
+      - access
+      summary: Revoke a key
+      description: 'Least role: `admin`.'
+      operationId: revoke_key
+      parameters:
+      - name: name
+        in: path
+        description: The key's name, not its secret.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: front-door
+      responses:
+        '204':
+          description: Revoked
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
 components:
   schemas:
     Alignment:
@@ -733,6 +1165,72 @@ components:
       enum:
       - detect
       - aligned
+    AuditEntry:
+      type: object
+      description: One thing that a key did.
+      required:
+      - id
+      - at
+      - by
+      - action
+      properties:
+        id:
+          type: integer
+          format: int64
+        at:
+          type: string
+          format: date-time
+        by:
+          type: string
+          description: The name of the key that did it.
+          example: front-door
+        action:
+          type: string
+          example: identify-match
+        gallery:
+          type:
+          - string
+          - 'null'
+          description: Null once it is erased.
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Null once it is erased.
+        gallery_number:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Ties together the entries of one gallery, and outlasts its name.
+        subject_number:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The same for a subject.
+        key:
+          type:
+          - string
+          - 'null'
+          description: The name of the key that was created or revoked.
+    AuditPage:
+      type: object
+      required:
+      - entries
+      - next_cursor
+      properties:
+        entries:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditEntry'
+          description: Newest first.
+        next_cursor:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The `cursor` of the next page, or null on the last.
     Calibration:
       type: object
       description: |-
@@ -790,6 +1288,34 @@ components:
             example: alice
           metadata:
             type: object
+    ClosestPair:
+      type: object
+      description: |-
+        The combinations of the probe's images and of the subject's that come closest on one patch:
+        the first principal vectors, in the recipe's first layer.
+      required:
+      - patch
+      - angle
+      - probe
+      - subject
+      properties:
+        patch:
+          type: string
+          example: nose
+        angle:
+          type: number
+          format: double
+          description: Between the two pictures, in radians.
+          example: 0.44
+        probe:
+          type: string
+          description: A PNG of the whole face frame, transparent outside the patch.
+          contentEncoding: base64
+          contentMediaType: image/png
+        subject:
+          type: string
+          contentEncoding: base64
+          contentMediaType: image/png
     Compression:
       type: string
       description: How the span of a patch's images is reduced.
@@ -885,6 +1411,23 @@ components:
             items:
               $ref: '#/components/schemas/ImageOutcome'
       description: The subject after an enrolment, and what became of each image.
+    Explanation:
+      type: object
+      description: Why a probe is as near to a subject as it is.
+      required:
+      - patches
+      - images
+      properties:
+        patches:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClosestPair'
+          description: Each patch that the probe and the subject both show, in the recipe's order.
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageOutcome'
+          description: The probe's images.
     Eyes:
       type: array
       items:
@@ -917,6 +1460,18 @@ components:
       - $ref: '#/components/schemas/FaceBox'
         description: A box around it, or inside it.
       description: The face that the caller means.
+    FailedSubject:
+      type: object
+      description: A subject whose frames make no template under the new recipe.
+      required:
+      - subject
+      - reason
+      properties:
+        subject:
+          type: string
+          example: alice
+        reason:
+          $ref: '#/components/schemas/Reason'
     FalseMatchRate:
       type: object
       description: The shares of strangers' attempts that may end in a match.
@@ -979,7 +1534,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Candidate'
-          description: By ascending distance.
+          description: By ascending distance. A `match` key gets only the matched subject.
         images:
           type: array
           items:
@@ -1073,6 +1628,77 @@ components:
       - used
       - repeated
       - refused
+    Key:
+      type: object
+      description: A key, without its secret.
+      required:
+      - name
+      - role
+      - galleries
+      - requests_per_minute
+      - created_at
+      properties:
+        name:
+          type: string
+          example: front-door
+        role:
+          $ref: '#/components/schemas/Role'
+        galleries:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Null for all.
+        requests_per_minute:
+          type: integer
+          format: int32
+          minimum: 0
+        created_at:
+          type: string
+          format: date-time
+    KeyList:
+      type: object
+      required:
+      - keys
+      properties:
+        keys:
+          type: array
+          items:
+            $ref: '#/components/schemas/Key'
+    KeyRequest:
+      type: object
+      description: What a key may do.
+      required:
+      - name
+      - role
+      properties:
+        name:
+          type: string
+          description: Stands for the key in the audit trail.
+          example: front-door
+          maxLength: 128
+          minLength: 1
+        role:
+          $ref: '#/components/schemas/Role'
+        galleries:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The only galleries that it reaches, which need not exist yet. All by default.
+          example:
+          - lab
+        requests_per_minute:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: On each replica. 6,000 by default.
+          maximum: 4294967295
+          minimum: 1
+      additionalProperties: false
     Landmarks:
       type: object
       description: Points as `[x, y]` in pixels of the upright image. Left and right are the image's.
@@ -1151,6 +1777,16 @@ components:
       - projection-f
       - chordal-frobenius
       - subspace
+    NewKey:
+      allOf:
+      - $ref: '#/components/schemas/Key'
+      - type: object
+        required:
+        - key
+        properties:
+          key:
+            type: string
+            description: 'The secret to send as `Authorization: Bearer KEY`. It is shown this once.'
     Normalisation:
       type: string
       description: How grey levels become the values that are compared.
@@ -1312,6 +1948,11 @@ components:
           items:
             $ref: '#/components/schemas/ImageOutcome'
           description: What became of each image, when a set is the cause.
+        subjects:
+          type: array
+          items:
+            $ref: '#/components/schemas/FailedSubject'
+          description: The subjects that kept a gallery from being rebuilt.
     Quality:
       type: object
       description: The grade of a subject's images.
@@ -1334,7 +1975,7 @@ components:
         registration_error:
           type: number
           format: float
-          description: How far a typical frame lies from the others, as a share of the distance between the eyes.
+          description: How far apart two frames typically lie, as a share of the distance between the eyes.
           example: 0.01
         covered:
           type: array
@@ -1358,6 +1999,41 @@ components:
           example: empty
         detail:
           type: string
+    RebuildRequest:
+      type: object
+      required:
+      - into
+      properties:
+        into:
+          type: string
+          description: The new gallery's name. A gallery that has it must be empty.
+          maxLength: 128
+          minLength: 1
+        recipe:
+          $ref: '#/components/schemas/RecipeRequest'
+          description: A preset plus overrides. `alignment` is the source's unless given.
+        skip_failed:
+          type: boolean
+          description: Leave out the subjects that cannot be rebuilt, rather than make no gallery.
+      additionalProperties: false
+      example:
+        into: cheek
+        recipe:
+          patches:
+          - left-cheek
+    Rebuilt:
+      type: object
+      required:
+      - gallery
+      - skipped
+      properties:
+        gallery:
+          $ref: '#/components/schemas/Gallery'
+        skipped:
+          type: array
+          items:
+            $ref: '#/components/schemas/FailedSubject'
+          description: The subjects left out under `skip_failed`.
     Recipe:
       type: object
       description: |-
@@ -1556,6 +2232,13 @@ components:
         alignment: aligned
         preset: default
         rank: 4
+    Role:
+      type: string
+      description: Each role may do all that those before it may.
+      enum:
+      - match
+      - enrol
+      - admin
     Sample:
       type: object
       description: A random choice of pixels, the same for every image.
@@ -1785,5 +2468,9 @@ tags:
   description: A subject is one person's enrolled images.
 - name: matching
   description: Distances are in radians by default; smaller is nearer.
+- name: pictures
+  description: What is stored of a subject, as PNG files.
+- name: access
+  description: API keys, and the trail of what they did.
 - name: operations
   description: These need no key.

@@ -1,4 +1,4 @@
-# One node with SQLite.
+# One node with SQLite, watched by Prometheus at http://127.0.0.1:9090.
 #
 #   docker compose -f deploy/compose.yaml up --build --detach
 #   docker compose -f deploy/compose.yaml exec facespan cat /data/facespan.key
@@ -24,5 +24,18 @@ services:
     restart: unless-stopped
     stop_grace_period: 30s
 
+  prometheus:
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v2.53.0}
+    ports:
+      - ${PROMETHEUS_PUBLISH:-127.0.0.1:9090}:9090
+    volumes:
+      - ./monitoring:/etc/prometheus:ro
+      - prometheus-data:/prometheus
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+
 volumes:
   facespan-data:
+  prometheus-data:

@@ -52,10 +52,10 @@ import_build_image() {
 # Returns once the image's own health check passes.
 start() {
     local health=starting
-    compose up --no-build --detach
+    compose up --no-build --detach facespan
     while [[ $health == starting ]]; do
         sleep 1
-        health=$(docker inspect --format '{{.State.Health.Status}}' "$(compose ps --quiet)")
+        health=$(docker inspect --format '{{.State.Health.Status}}' "$(compose ps --quiet facespan)")
     done
     [[ $health == healthy ]] || { compose logs; return 1; }
     FACESPAN_URL=http://$(compose port facespan 8080)

@@ -1,16 +1,16 @@
 //! The HTTP client behind the commands.
 
 use std::net::IpAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use reqwest::{Certificate, Method, RequestBuilder, StatusCode, Url};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::output::{self, ImageReport};
+use super::output::{self, FailedSubject, ImageReport};
 use super::{key, serve};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,6 +20,9 @@ pub struct Address {
     /// The server
     #[arg(long, env = "FACESPAN_URL", default_value = "http://127.0.0.1:8080")]
     pub url: Url,
+    /// The PEM certificate to trust for HTTPS [default: the system's]
+    #[arg(long, env = "FACESPAN_CA_CERT", value_name = "FILE")]
+    pub ca_cert: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -31,7 +34,7 @@ pub struct Connection {
     #[arg(long, env = "FACESPAN_API_KEY", hide_env_values = true, value_name = "KEY")]
     api_key: Option<String>,
     /// The database of a server on this machine, to find the key beside it
-    #[arg(long, env = "FACESPAN_DATABASE", value_name = "FILE")]
+    #[arg(long, env = "FACESPAN_DATABASE", hide_env_values = true, value_name = "FILE")]
     database: Option<PathBuf>,
 }
 
@@ -43,12 +46,14 @@ pub struct Client {
 
 /// An error that the server sent.
 #[derive(Debug, Deserialize, thiserror::Error)]
-#[error("{}{}", output::inert(detail), output::left_out(images))]
+#[error("{}{}{}", output::inert(detail), output::left_out(images), output::failed(subjects))]
 pub struct Problem {
     pub code: String,
     detail: String,
     #[serde(default)]
     images: Vec<ImageReport>,
+    #[serde(default)]
+    subjects: Vec<FailedSubject>,
 }
 
 impl Connection {
@@ -57,7 +62,7 @@ impl Connection {
             (None, Some(file)) => Some(key::read(&file)?),
             (given, _) => given,
         };
-        Client::new(self.address.url.clone(), key)
+        Client::new(&self.address, key)
     }
 
     /// A key that was found, not given, never leaves this machine.
@@ -78,15 +83,22 @@ fn is_local(url: &Url) -> bool {
     host == "localhost" || ip.is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
 }
 
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
+pub fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 /// A client fit to reach `url`.
-pub fn http_client(url: &Url) -> Result<reqwest::Client> {
+pub fn http_client(url: &Url, ca_cert: Option<&Path>) -> Result<reqwest::Client> {
     // An error means only that an earlier client installed it.
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = cryptography().install_default();
     let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
     if url.scheme() == "http" {
         // Loading the system's roots is slow, and fails where there are none.
         http = http.tls_certs_only([]);
+    } else if let Some(file) = ca_cert {
+        let pem = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+        http = http.tls_certs_only(Certificate::from_pem_bundle(&pem)?);
     }
     if is_local(url) {
         http = http.no_proxy();
@@ -95,12 +107,12 @@ pub fn http_client(url: &Url) -> Result<reqwest::Client> {
 }
 
 impl Client {
-    pub fn new(url: Url, key: Option<String>) -> Result<Self> {
+    pub fn new(Address { url, ca_cert }: &Address, key: Option<String>) -> Result<Self> {
         ensure!(
             matches!(url.scheme(), "http" | "https"),
             "the server's URL starts with http:// or https://, and `{url}` does not"
         );
-        Ok(Self { http: http_client(&url)?, url, key })
+        Ok(Self { http: http_client(url, ca_cert.as_deref())?, url: url.clone(), key })
     }
 
     /// A request to the route with these path segments, which may hold any character.
@@ -158,7 +170,7 @@ mod tests {
         let stored = key::read_or_create(&key::file_beside(&database)).unwrap();
         let key_for = |url: &str| {
             let connection = Connection {
-                address: Address { url: url.parse().unwrap() },
+                address: Address { url: url.parse().unwrap(), ca_cert: None },
                 api_key: None,
                 database: Some(database.clone()),
             };

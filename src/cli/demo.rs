@@ -10,13 +10,14 @@ use reqwest::Method;
 use reqwest::multipart::Form;
 use serde::Deserialize;
 
-use super::client::Client;
+use super::client::{Address, Client};
 use super::enroll::prepare_gallery;
 use super::files::ImageFiles;
 use super::identify::{Candidate, Identification};
 use super::output::{print, table};
 use super::serve::{DEFAULT_DATABASE, LogFormat, ServerOptions, start_logging};
 use crate::face::synthetic::{Head, Light};
+use crate::service::Database;
 
 const GALLERY: &str = "demo";
 const PEOPLE: [&str; 8] = ["alice", "bob", "carol", "dan", "erin", "frank", "grace", "heidi"];
@@ -42,7 +43,7 @@ impl Demo {
         start_logging("warn", LogFormat::Text)?;
         let folder = tempfile::Builder::new().prefix("facespan-demo-").tempdir()?;
         let samples = Samples(folder.path().to_owned());
-        let server = self.options.open(&folder.path().join(DEFAULT_DATABASE), None).await?;
+        let server = self.options.open(&Database::Sqlite(folder.path().join(DEFAULT_DATABASE)), None).await?;
         let (url, key) = (format!("http://{}", server.address), server.key.clone());
         let serving = tokio::spawn(server.run());
 
@@ -51,7 +52,7 @@ impl Demo {
             PEOPLE.len()
         ))?;
         tokio::task::block_in_place(|| samples.render())?;
-        let client = Client::new(url.parse()?, key.clone())?;
+        let client = Client::new(&Address { url: url.parse()?, ca_cert: None }, key.clone())?;
         enrol_everyone(&client, &samples).await?;
         print(&format!("Enrolled. Identifying each from {PROBE_LIGHTS} images under new lights:\n"))?;
         print(&identify_everyone(&client, &samples).await?)?;

@@ -29,7 +29,7 @@ pub struct Health {
 
 impl Health {
     pub async fn run(self) -> Result<()> {
-        let client = Client::new(self.address.url, None)?;
+        let client = Client::new(&self.address, None)?;
         let request = client.request(Method::GET, &["readyz"]).timeout(TIMEOUT);
         client.send(request).await?;
         self.format.print(&json!({"ready": true}), "ready")

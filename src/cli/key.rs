@@ -5,17 +5,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use etcetera::BaseStrategy;
+
+use crate::service::generate_key;
 
 /// An empty value, which Compose makes of an unset variable, is no key.
 pub fn given(value: Option<&str>) -> Option<String> {
     let key = value.map(str::trim).filter(|key| !key.is_empty());
     key.map(str::to_owned)
-}
-
-fn generate() -> String {
-    format!("fs_{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()))
 }
 
 /// `facespan.db` has its key in `facespan.key`.
@@ -32,7 +29,7 @@ pub fn read(file: &Path) -> Result<String> {
 
 pub fn read_or_create(file: &Path) -> Result<String> {
     if !file.exists() {
-        write(file, &generate())?;
+        write(file, &generate_key())?;
     }
     read(file)
 }

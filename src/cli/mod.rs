@@ -1,16 +1,21 @@
 //! The `facespan` command.
 
+mod backup;
 mod client;
 mod demo;
 mod detect;
 mod enroll;
 mod eval;
+mod export;
 mod files;
 mod health;
 mod identify;
 mod key;
+mod keys;
 mod model;
+mod network;
 mod output;
+mod rebuild;
 mod serve;
 mod video;
 
@@ -49,6 +54,12 @@ enum Command {
     Identify(identify::Identify),
     Eval(eval::Eval),
     Detect(detect::Detect),
+    Rebuild(rebuild::Rebuild),
+    Export(export::Export),
+    Import(export::Import),
+    Backup(backup::Backup),
+    Restore(backup::Restore),
+    Keys(keys::Keys),
     Health(health::Health),
 }
 
@@ -62,6 +73,12 @@ pub async fn run() -> ExitCode {
         Command::Identify(identify) => identify.run().await,
         Command::Eval(eval) => eval.run().await.map(succeeded),
         Command::Detect(detect) => detect.run().await,
+        Command::Rebuild(rebuild) => rebuild.run().await.map(succeeded),
+        Command::Export(export) => export.run().await.map(succeeded),
+        Command::Import(import) => import.run().await.map(succeeded),
+        Command::Backup(backup) => backup.run().await.map(succeeded),
+        Command::Restore(restore) => restore.run().await.map(succeeded),
+        Command::Keys(keys) => keys.run().await.map(succeeded),
         Command::Health(health) => health.run().await.map(succeeded),
     };
     outcome.unwrap_or_else(|error| {

@@ -91,7 +91,8 @@ impl ModelSource {
 }
 
 async fn download(url: &Url) -> Result<Vec<u8>> {
-    let mut response = http_client(url)?.get(url.clone()).timeout(DOWNLOAD_TIMEOUT).send().await?.error_for_status()?;
+    let mut response =
+        http_client(url, None)?.get(url.clone()).timeout(DOWNLOAD_TIMEOUT).send().await?.error_for_status()?;
     let mut model = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         model.extend(chunk);

@@ -37,6 +37,13 @@ struct Several {
     selection: String,
 }
 
+/// A subject that could not be rebuilt.
+#[derive(Debug, Deserialize)]
+pub struct FailedSubject {
+    subject: String,
+    reason: Reason,
+}
+
 impl Format {
     /// Prints `reply` for a script, or else `text` for a person.
     pub fn print(&self, reply: &Value, text: &str) -> Result<()> {
@@ -73,6 +80,13 @@ pub fn left_out(images: &[ImageReport]) -> String {
         (count > 0).then(|| format!("\n  several faces in {count} of {} images: took {taken}", images.len()))
     });
     lines.chain(several).collect()
+}
+
+/// A new line for each subject, with its reason.
+pub fn failed(subjects: &[FailedSubject]) -> String {
+    let line =
+        |one: &FailedSubject| format!("\n  cannot rebuild {}: {}", inert(&one.subject), inert(&one.reason.detail));
+    subjects.iter().map(line).collect()
 }
 
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {

@@ -3,11 +3,10 @@
 use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, value_parser};
 use reqwest::Url;
@@ -17,8 +16,9 @@ use tracing_subscriber::prelude::*;
 
 use super::key;
 use super::model::{Download, ModelFile};
-use crate::http::{self, Access};
-use crate::service::{self, Service};
+use super::network::{ClientOptions, TlsOptions};
+use crate::http::{self, Access, Transport};
+use crate::service::{self, Database, Service};
 
 pub const DEFAULT_DATABASE: &str = "facespan.db";
 /// A stalled client must not keep the server from stopping.
@@ -29,11 +29,16 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(25);
 #[command(after_help = "\
 Examples:
   facespan serve
-  facespan serve --listen 0.0.0.0:8080 --database /var/lib/facespan/facespan.db --log-format json")]
+  facespan serve --listen 0.0.0.0:8080 --database /var/lib/facespan/facespan.db --log-format json
+  facespan serve --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem
+  FACESPAN_API_KEY=... facespan serve --database postgres://facespan@db/facespan")]
 pub struct Serve {
-    /// The SQLite file, created if missing
-    #[arg(long, env = "FACESPAN_DATABASE", default_value = DEFAULT_DATABASE, value_name = "FILE")]
-    database: PathBuf,
+    /// An SQLite file, created if missing, or a postgres:// URL
+    #[arg(long, env = "FACESPAN_DATABASE", hide_env_values = true, default_value = DEFAULT_DATABASE)]
+    #[arg(value_name = "FILE|URL")]
+    database: Database,
+    #[command(flatten)]
+    tls: TlsOptions,
     #[command(flatten)]
     options: ServerOptions,
     #[command(flatten)]
@@ -51,7 +56,7 @@ pub struct ServerOptions {
     /// The address to listen on; port 0 picks a free one
     #[arg(long, env = "FACESPAN_LISTEN", default_value = "127.0.0.1:8080", value_name = "HOST:PORT")]
     listen: String,
-    /// The key that clients must send [default: generated into a file beside the database]
+    /// The owner's key, which may do everything [default: generated into a file beside the database]
     #[arg(long, env = "FACESPAN_API_KEY", hide_env_values = true, value_name = "KEY")]
     api_key: Option<String>,
     /// Ask for no key; only on a loopback address
@@ -66,6 +71,9 @@ pub struct ServerOptions {
     #[arg(long, env = "FACESPAN_QUEUE", default_value = "256", value_name = "COUNT")]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     queue: u16,
+    /// The memory that all requests in flight may take [default: 352 for each compute thread, and at least 704]
+    #[arg(long, env = "FACESPAN_MEMORY_MIB", value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    memory_mib: Option<u32>,
     /// The largest request body
     #[arg(long, env = "FACESPAN_MAX_REQUEST_MIB", default_value = "256", value_name = "MIB")]
     #[arg(value_parser = value_parser!(u16).range(1..))]
@@ -74,6 +82,12 @@ pub struct ServerOptions {
     #[arg(long, env = "FACESPAN_REQUEST_TIMEOUT", default_value = "5m", value_name = "DURATION")]
     #[arg(value_parser = humantime::parse_duration)]
     request_timeout: Duration,
+    #[command(flatten)]
+    clients: ClientOptions,
+    /// How long the audit trail keeps an entry
+    #[arg(long, env = "FACESPAN_AUDIT_RETENTION", default_value = "90d", value_name = "DURATION")]
+    #[arg(value_parser = humantime::parse_duration)]
+    audit_retention: Duration,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,6 +101,7 @@ pub struct Server {
     pub address: SocketAddr,
     pub key: Option<String>,
     listener: TcpListener,
+    transport: Transport,
     router: axum::Router,
     service: Arc<Service>,
 }
@@ -94,13 +109,16 @@ pub struct Server {
 impl Serve {
     pub async fn run(self) -> Result<()> {
         start_logging(&self.log, self.log_format)?;
-        self.options.open(&self.database, self.download.url()).await?.run().await
+        let tls = self.tls.load()?;
+        let mut server = self.options.open(&self.database, self.download.url()).await?;
+        server.transport.tls = tls;
+        server.run().await
     }
 }
 
 impl ServerOptions {
     /// Without `model_url`, the detector's model is never downloaded.
-    pub async fn open(&self, database: &Path, model_url: Option<Url>) -> Result<Server> {
+    pub async fn open(&self, database: &Database, model_url: Option<Url>) -> Result<Server> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; choose an address with --listen", self.listen))?;
@@ -110,20 +128,28 @@ impl ServerOptions {
             "--no-auth works only on a loopback address, and {address} is not one"
         );
         let threads = self.threads.map_or(0, NonZeroUsize::get);
-        let service =
-            Service::open(&service::Config { database: database.to_owned(), threads, queue: self.queue.into() })
-                .await?;
+        let service = Service::open(&service::Config {
+            database: database.clone(),
+            threads,
+            queue: self.queue.into(),
+            memory: self.memory_mib.map(|mib| (mib as usize) << 20),
+            audit_retention: self.audit_retention,
+        })
+        .await?;
         service.expect_detector(self.model.source(model_url, threads).detector());
         let key = self.key(database, address.port())?;
         let config = http::Config {
             access: key.as_deref().map_or(Access::Anyone, Access::key),
             max_request_bytes: usize::from(self.max_request_mib) << 20,
             request_timeout: self.request_timeout,
+            client_timeout: self.clients.client_timeout,
+            origins: self.clients.origins(),
         };
-        Ok(Server { address, key, listener, router: http::router(service.clone(), config), service })
+        let transport = Transport { tls: None, client_timeout: self.clients.client_timeout };
+        Ok(Server { address, key, listener, transport, router: http::router(service.clone(), config), service })
     }
 
-    fn key(&self, database: &Path, port: u16) -> Result<Option<String>> {
+    fn key(&self, database: &Database, port: u16) -> Result<Option<String>> {
         if self.no_auth {
             tracing::warn!("no key is asked for: any program on this machine has full access");
             return Ok(None);
@@ -131,6 +157,9 @@ impl ServerOptions {
         if let Some(key) = key::given(self.api_key.as_deref()) {
             return Ok(Some(key));
         }
+        let Database::Sqlite(database) = database else {
+            bail!("with PostgreSQL, set FACESPAN_API_KEY to the same secret on every replica");
+        };
         let file = key::file_beside(database);
         let key = key::read_or_create(&file)?;
         tracing::info!("the API key is in {}", file.display());
@@ -145,8 +174,9 @@ impl Server {
     /// Serves until interrupted or terminated, then finishes the requests in flight.
     pub async fn run(self) -> Result<()> {
         let (stop, overdue) = (stop_signal()?, stop_signal()?);
-        tracing::info!(url = %format!("http://{}", self.address), "listening");
-        let serving = axum::serve(self.listener, self.router).with_graceful_shutdown(async {
+        let scheme = if self.transport.tls.is_some() { "https" } else { "http" };
+        tracing::info!(url = %format!("{scheme}://{}", self.address), "listening");
+        let serving = http::serve(self.listener, self.router, self.transport, async {
             stop.await;
             tracing::info!("finishing the requests in flight");
         });
@@ -155,7 +185,7 @@ impl Server {
             tokio::time::sleep(SHUTDOWN_GRACE).await;
         };
         tokio::select! {
-            served = serving => served?,
+            () = serving => {}
             () = overdue => tracing::warn!("dropping the requests that are still open"),
         }
         self.service.close().await;
@@ -169,6 +199,8 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    // Once SIGXFSZ is caught, a limit on file size fails the write as a full disk does, and kills nothing.
+    drop(signal(SignalKind::from_raw(25))?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -10,8 +10,8 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::Refusal;
 use super::picture::Picture;
+use super::{Refusal, footprint};
 
 /// The most pixels that one image may have.
 pub const MAX_PIXELS: u64 = 120_000_000;
@@ -67,6 +67,7 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, Refusal> {
 fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<Picture, Refusal> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
     check_size(decoder.dimensions())?;
+    let _turn = footprint::take_turn(bytes, decoder.dimensions());
     // The JPEG decoder would fill the missing part with grey and report nothing.
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err(Refusal::Damaged("the JPEG has no end marker".into()));
@@ -79,11 +80,16 @@ fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<Picture, Refusal> {
 
 /// The grey channel that a camera's JPEG stores by itself, which takes half the time of colour or less.
 fn jpeg_luma(bytes: &[u8]) -> Option<GrayImage> {
-    let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::Luma);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), jpeg_options());
     decoder.decode_headers().ok()?;
     let (width, height) = decoder.dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr))?;
     GrayImage::from_raw(width as u32, height as u32, decoder.decode().ok()?)
+}
+
+/// Sides are not limited here, since [`check_size`] limits the area.
+pub(super) fn jpeg_options() -> DecoderOptions {
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    options.set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::Luma)
 }
 
 /// Whether an end marker follows the first scan. Header segments are stepped over, because an EXIF

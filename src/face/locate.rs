@@ -17,7 +17,7 @@ use super::still::{self, Member};
 use super::{Detection, Eyes, Refusal, landmarks};
 
 /// The bytes of decoded pictures that one set may keep. The others are decoded again when needed.
-const KEPT_BYTES: usize = 64 << 20;
+pub(super) const KEPT_BYTES: usize = 64 << 20;
 /// The frame that a face's shape is taken from.
 const SHAPE_FRAME: [usize; 2] = [49, 56];
 

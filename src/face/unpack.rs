@@ -20,6 +20,10 @@ const MAX_ENTRIES: usize = 10_000;
 const MAX_BYTES: u64 = 1 << 30;
 /// More than 1,000 frames of 1920×1080.
 const MAX_FRAME_PIXELS: u64 = 2_500_000_000;
+/// An entry is read in steps of this many bytes, each counted before the next.
+const STEP: u64 = 1 << 20;
+/// An animation's decoder keeps a few RGBA canvases.
+const CANVAS_BYTES_PER_PIXEL: u64 = 16;
 
 /// One image of a set, after unpacking.
 #[derive(Debug)]
@@ -45,17 +49,28 @@ pub enum Overflow {
     /// Too many pixels in animations.
     #[error("a set's animations have at most {} megapixels in all; scale them down", MAX_FRAME_PIXELS / 1_000_000)]
     Pixels,
+    /// The caller had no more memory to give.
+    #[error("there is no memory to unpack the set")]
+    Memory,
 }
 
 /// Unpacks the files of one set, and holds them to the limits together.
-#[derive(Debug, Default)]
-pub struct Unpacker {
+#[derive(Default)]
+pub struct Unpacker<'a> {
     images: u64,
     bytes: u64,
     pixels: u64,
+    /// The largest canvas so far, in bytes.
+    canvas: u64,
+    room: Option<&'a mut dyn FnMut(usize) -> bool>,
 }
 
-impl Unpacker {
+impl<'a> Unpacker<'a> {
+    /// Asks `room` for the bytes of memory that it takes, and stops if that says no.
+    pub fn within(room: &'a mut dyn FnMut(usize) -> bool) -> Self {
+        Self { room: Some(room), ..Self::default() }
+    }
+
     /// The images in a file. Any file that is not a set comes back as it is.
     pub fn unpack(&mut self, file: Vec<u8>) -> Result<Vec<Entry>, Overflow> {
         if file.starts_with(b"PK\x03\x04") || file.starts_with(b"PK\x05\x06") {
@@ -84,16 +99,36 @@ impl Unpacker {
         }
         let mut entries = Vec::new();
         for name in names {
-            let mut bytes = Vec::new();
-            // The sizes that an archive declares may be false.
-            let read = match archive.by_name(&name) {
-                Ok(entry) => entry.take(MAX_BYTES - self.bytes + 1).read_to_end(&mut bytes).map_err(|e| damaged(&e)),
+            let bytes = match archive.by_name(&name) {
+                Ok(entry) => self.read(entry.size(), entry)?.map_err(|error| damaged(&error)),
                 Err(error) => Err(Refusal::UnreadableEntry(error.to_string())),
             };
-            spend(&mut self.bytes, bytes.len() as u64, MAX_BYTES, Overflow::Bytes)?;
-            entries.extend(self.image(format!("/{name}"), read.map(|_| bytes))?);
+            entries.extend(self.image(format!("/{name}"), bytes)?);
         }
         Ok(entries)
+    }
+
+    /// The size that an archive declares may be false.
+    fn read(&mut self, declared: u64, mut entry: impl Read) -> Result<std::io::Result<Vec<u8>>, Overflow> {
+        self.keep(declared.min(MAX_BYTES))?;
+        let mut bytes = Vec::with_capacity(declared.min(MAX_BYTES) as usize);
+        loop {
+            let read = (&mut entry).take(STEP).read_to_end(&mut bytes);
+            self.keep(STEP.min((bytes.len() as u64).saturating_sub(declared)))?;
+            match read {
+                Ok(count) if count as u64 == STEP => {}
+                read => return Ok(read.map(|_| bytes)),
+            }
+        }
+    }
+
+    fn keep(&mut self, bytes: u64) -> Result<(), Overflow> {
+        spend(&mut self.bytes, bytes, MAX_BYTES, Overflow::Bytes)?;
+        self.take_memory(bytes)
+    }
+
+    fn take_memory(&mut self, bytes: u64) -> Result<(), Overflow> {
+        if self.room.as_mut().is_none_or(|room| room(bytes as usize)) { Ok(()) } else { Err(Overflow::Memory) }
     }
 
     fn image(&mut self, suffix: String, bytes: Result<Vec<u8>, Refusal>) -> Result<Vec<Entry>, Overflow> {
@@ -111,12 +146,16 @@ impl Unpacker {
     fn frames(&mut self, file: &[u8]) -> Result<Vec<Result<Vec<u8>, Refusal>>, Overflow> {
         let mut frames = Vec::new();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            for frame in animation(file).into_iter().flatten() {
+            let Some((pixels, animation)) = animation(file) else { return Ok(()) };
+            let growth = (CANVAS_BYTES_PER_PIXEL * pixels).saturating_sub(self.canvas);
+            self.canvas += growth;
+            self.take_memory(growth)?;
+            for frame in animation {
                 let frame = frame.map(image::Frame::into_buffer).map_err(Refusal::from);
                 let pixels = frame.as_ref().map_or(0, |frame| frame.pixels().len());
                 spend(&mut self.pixels, pixels as u64, MAX_FRAME_PIXELS, Overflow::Pixels)?;
                 let packed = frame.and_then(|frame| pack(&frame));
-                spend(&mut self.bytes, packed.as_ref().map_or(0, Vec::len) as u64, MAX_BYTES, Overflow::Bytes)?;
+                self.keep(packed.as_ref().map_or(0, Vec::len) as u64)?;
                 frames.push(packed);
                 if frames.len() > MAX_IMAGES || frames.last().is_some_and(Result::is_err) {
                     break;
@@ -146,23 +185,28 @@ fn is_visible(path: &str) -> bool {
     !path.ends_with(['/', '\\']) && !path.split(['/', '\\']).any(is_hidden)
 }
 
-fn animation(file: &[u8]) -> Option<Frames<'_>> {
-    fn checked<D: ImageDecoder>(decoder: D) -> Option<D> {
-        check_size(decoder.dimensions()).ok().map(|()| decoder)
+/// The pixels of the canvas, and the frames.
+fn animation(file: &[u8]) -> Option<(u64, Frames<'_>)> {
+    fn pixels(decoder: &impl ImageDecoder) -> Option<u64> {
+        let (width, height) = decoder.dimensions();
+        check_size((width, height)).ok().map(|()| u64::from(width) * u64::from(height))
     }
     let reader = Cursor::new(file);
     Some(match image::guess_format(file).ok()? {
         ImageFormat::Gif => {
-            let mut decoder = checked(GifDecoder::new(reader).ok()?)?;
+            let mut decoder = GifDecoder::new(reader).ok()?;
             // A frame may declare itself larger than the canvas.
             decoder.set_limits(image::Limits::default()).ok()?;
-            decoder.into_frames()
+            (pixels(&decoder)?, decoder.into_frames())
         }
         ImageFormat::Png => {
-            let decoder = checked(PngDecoder::with_limits(reader, image::Limits::default()).ok()?)?;
-            decoder.is_apng().ok()?.then_some(decoder)?.apng().ok()?.into_frames()
+            let decoder = PngDecoder::with_limits(reader, image::Limits::default()).ok()?;
+            (pixels(&decoder)?, decoder.is_apng().ok()?.then_some(decoder)?.apng().ok()?.into_frames())
         }
-        ImageFormat::WebP => checked(WebPDecoder::new(reader).ok()?).filter(WebPDecoder::has_animation)?.into_frames(),
+        ImageFormat::WebP => {
+            let decoder = WebPDecoder::new(reader).ok().filter(WebPDecoder::has_animation)?;
+            (pixels(&decoder)?, decoder.into_frames())
+        }
         _ => return None,
     })
 }

@@ -1,30 +1,86 @@
-//! The bearer key.
+//! Who is calling, and whether their key allows the route.
 
-use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use std::sync::Arc;
+
+use axum::extract::{MatchedPath, RawPathParams, Request, State};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 
-use super::problem::Problem;
+use super::origins::Origins;
+use super::problem::{Problem, Result};
+use crate::service::{Caller, Rights, Role, Service};
 
 /// Who may use the API.
 #[derive(Clone)]
 pub enum Access {
+    /// Any program on this machine.
     Anyone,
-    /// Holders of the key with this hash. Hashes compare in constant time.
+    /// Holders of a stored key, or of the owner's key with this hash. Hashes compare in constant time.
     Key(blake3::Hash),
+}
+
+#[derive(Clone)]
+pub struct Gate {
+    pub service: Arc<Service>,
+    pub access: Access,
+    pub origins: Origins,
 }
 
 impl Access {
     pub fn key(key: &str) -> Self {
         Self::Key(blake3::hash(key.as_bytes()))
     }
+}
 
-    fn admits(&self, headers: &HeaderMap) -> bool {
-        match self {
-            Self::Anyone => true,
-            Self::Key(hash) => bearer(headers).is_some_and(|key| blake3::hash(key) == *hash),
-        }
+/// The least role that may use a route. A route that is not named here is for admins.
+pub fn least_role(method: &Method, route: &str) -> Role {
+    let below = route.strip_prefix("/v1/galleries/{gallery}");
+    let reads = matches!(*method, Method::GET | Method::HEAD);
+    match (route, below) {
+        ("/v1/compare" | "/v1/detect", _) | (_, Some("/identify" | "/subjects/{subject}/verify")) => Role::Match,
+        ("/v1/galleries", _) | (_, Some("")) if reads => Role::Match,
+        (_, Some("/subjects" | "/subjects/{subject}" | "/subjects/{subject}/images")) => Role::Enrol,
+        _ => Role::Admin,
+    }
+}
+
+/// Runs before any of the body is read, and leaves the [`Caller`] for the handler.
+pub async fn admit(
+    State(gate): State<Gate>,
+    route: MatchedPath,
+    parameters: std::result::Result<RawPathParams, axum::extract::rejection::RawPathParamsRejection>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
+    // A replica that is behind might know a key that has been revoked.
+    gate.service.ready().await?;
+    let caller = gate.caller(request.headers()).await?;
+    caller.spend_request()?;
+    caller.require_role(least_role(request.method(), route.as_str()))?;
+    let bad_path = |cause: &dyn std::fmt::Display| Problem::of_status(StatusCode::BAD_REQUEST, cause);
+    let parameters = parameters.map_err(|error| bad_path(&error))?;
+    if let Some((_, gallery)) = parameters.iter().find(|(name, _)| *name == "gallery") {
+        caller.require_gallery(&gallery.parse().map_err(|error| bad_path(&error))?)?;
+    }
+    request.extensions_mut().insert(caller);
+    let mut response = next.run(request).await;
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    Ok(response)
+}
+
+impl Gate {
+    async fn caller(&self, headers: &HeaderMap) -> Result<Caller> {
+        let Access::Key(owner) = &self.access else {
+            return self.origins.refuse_other_sites(headers).map(|()| Rights::anonymous());
+        };
+        let caller = match bearer(headers).map(blake3::hash) {
+            Some(hash) if hash == *owner => Some(Rights::owner()),
+            Some(hash) => self.service.caller(&hash).await,
+            None => None,
+        };
+        let detail = "send a valid API key as `Authorization: Bearer KEY`";
+        caller.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail))
     }
 }
 
@@ -32,13 +88,4 @@ fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
     let value = headers.get(header::AUTHORIZATION)?.as_bytes();
     let (scheme, key) = value.split_at_checked("Bearer ".len())?;
     scheme.eq_ignore_ascii_case(b"Bearer ").then(|| key.trim_ascii())
-}
-
-pub async fn require_key(State(access): State<Access>, request: Request, next: Next) -> Response {
-    if access.admits(request.headers()) {
-        return next.run(request).await;
-    }
-    let problem =
-        Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", "send a valid API key as `Authorization: Bearer KEY`");
-    ([(header::WWW_AUTHENTICATE, "Bearer")], problem).into_response()
 }

@@ -3,8 +3,12 @@
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
-use serde::Deserialize;
+use axum::http::StatusCode;
+use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
 
 use super::problem::{Problem, Result};
 use crate::service::Error;
@@ -21,6 +25,11 @@ pub struct JsonBody<T>(pub T);
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NoOptions {}
+
+#[derive(ToSchema)]
+#[schema(as = File, value_type = String, format = Binary)]
+#[expect(dead_code, reason = "describes a file to OpenAPI")]
+pub struct Binary(Vec<u8>);
 
 /// How many results to return.
 #[derive(Deserialize)]
@@ -47,8 +56,12 @@ impl<const DEFAULT: u32> TryFrom<u32> for Count<DEFAULT> {
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        parse_document(&Bytes::from_request(request, state).await?).map(Self)
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let (mut chunks, mut bytes) = (request.into_body().into_data_stream(), Vec::new());
+        while let Some(chunk) = chunks.next().await.filter(|_| bytes.len() <= MAX_DOCUMENT_BYTES) {
+            bytes.extend(chunk.map_err(|error| Problem::of_status(StatusCode::BAD_REQUEST, error))?);
+        }
+        parse_document(&bytes).map(Self)
     }
 }
 
@@ -62,6 +75,12 @@ pub fn parse_document<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     parse_json(bytes)
 }
 
+/// For a field beside images whose parser builds a tree before it looks at the shape.
+pub fn small<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> std::result::Result<T, D::Error> {
+    let text = <&RawValue>::deserialize(deserializer)?.get();
+    parse_document(text.as_bytes()).map_err(|problem| serde::de::Error::custom(problem.detail))
+}
+
 /// Parses a body of images, which can run to hundreds of megabytes, off the async threads.
 pub async fn parse_images<T: DeserializeOwned + Send + 'static>(request: Request) -> Result<T> {
     let bytes = Bytes::from_request(request, &()).await?;
@@ -72,6 +91,11 @@ pub async fn parse_images<T: DeserializeOwned + Send + 'static>(request: Request
 /// No text at all is `{}`.
 fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    let Json(value) = Json::from_bytes(if bytes.is_empty() { b"{}" } else { bytes })?;
-    Ok(value)
+    match Json::from_bytes(if bytes.is_empty() { b"{}" } else { bytes }) {
+        Ok(Json(value)) => Ok(value),
+        Err(error) if error.body_text().contains("recursion limit") => {
+            Err(Problem::invalid_body("JSON nests fewer than 128 levels deep"))
+        }
+        Err(error) => Err(error.into()),
+    }
 }

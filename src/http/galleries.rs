@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::AppState;
 use super::extract::{JsonBody, NoOptions};
 use super::problem::Result;
-use crate::service::{GalleryName, GallerySummary, Service};
+use crate::service::{Caller, GalleryName, GallerySummary, Service};
 use crate::template::RecipeRequest;
 
 pub fn routes() -> OpenApiRouter<AppState> {
@@ -40,11 +40,13 @@ pub fn created_or_ok(created: bool) -> StatusCode {
 /// List the galleries
 #[utoipa::path(
     get, path = "/v1/galleries", tag = "galleries",
-    responses((status = OK, description = "Every gallery, by name", body = GalleryList))
+    responses((status = OK, description = "Every gallery that the key reaches, by name", body = GalleryList))
 )]
-async fn list_galleries(State(service): State<Arc<Service>>) -> Json<GalleryList> {
-    let galleries = service.galleries().await;
-    Json(GalleryList { galleries })
+async fn list_galleries(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+) -> Json<GalleryList> {
+    Json(GalleryList { galleries: service.galleries(&caller) })
 }
 
 /// Create a gallery
@@ -61,11 +63,12 @@ async fn list_galleries(State(service): State<Arc<Service>>) -> Json<GalleryList
 )]
 async fn put_gallery(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(path): Path<GalleryPath>,
     _: Query<NoOptions>,
     JsonBody(recipe): JsonBody<RecipeRequest>,
 ) -> Result<(StatusCode, Json<GallerySummary>)> {
-    let (gallery, created) = service.put_gallery(path.gallery, recipe).await?;
+    let (gallery, created) = service.put_gallery(&caller, path.gallery, recipe).await?;
     Ok((created_or_ok(created), Json(gallery)))
 }
 
@@ -90,9 +93,10 @@ async fn get_gallery(
 )]
 async fn erase_gallery(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(path): Path<GalleryPath>,
     _: Query<NoOptions>,
 ) -> Result<StatusCode> {
-    service.erase_gallery(path.gallery).await?;
+    service.erase_gallery(&caller, path.gallery).await?;
     Ok(StatusCode::NO_CONTENT)
 }

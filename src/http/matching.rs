@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::{Path, Query, State};
+use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -18,7 +18,7 @@ use super::sets::{ImageSet, PairForm, PairJson, SetForm, SetJson, SetPair};
 use super::subjects::SubjectPath;
 use crate::grassmann::Metric;
 use crate::search::Distance;
-use crate::service::{Identification, MatchOptions, Service, SetComparison, Verification};
+use crate::service::{Caller, Identification, MatchOptions, Service, SetComparison, Verification};
 
 pub fn routes() -> OpenApiRouter<AppState> {
     OpenApiRouter::new().routes(routes!(identify)).routes(routes!(verify)).routes(routes!(compare))
@@ -75,12 +75,13 @@ match_query!(SearchQuery {
 )]
 async fn identify(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
     Query(query): Query<SearchQuery>,
     ImageSet(probe): ImageSet,
 ) -> Result<Json<Identification>> {
     let (top, exact, options) = (query.top.0 as usize, query.exact, query.into());
-    let identification = service.identify(&gallery, probe, &options, top, exact);
+    let identification = service.identify(&caller, &gallery, probe, &options, top, exact);
     Ok(Json(identification.await?))
 }
 
@@ -93,12 +94,13 @@ async fn identify(
 )]
 async fn verify(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
     Query(query): Query<PairQuery>,
     ImageSet(probe): ImageSet,
 ) -> Result<Json<Verification>> {
     let options = query.into();
-    Ok(Json(service.verify(&gallery, subject, probe, &options).await?))
+    Ok(Json(service.verify(&caller, &gallery, subject, probe, &options).await?))
 }
 
 /// Compare two sets
@@ -111,10 +113,11 @@ async fn verify(
 )]
 async fn compare(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Query(query): Query<PairQuery>,
     sets: SetPair,
 ) -> Result<Json<SetComparison>> {
     let options = query.into();
-    let comparison = service.compare(sets.recipe, sets.reference, sets.probe, &options);
+    let comparison = service.compare(&caller, sets.recipe, sets.reference, sets.probe, &options);
     Ok(Json(comparison.await?))
 }

@@ -1,17 +1,22 @@
 //! The HTTP API: routes, wire formats, keys, limits and metrics.
 
 mod auth;
+mod connections;
 mod detect;
 mod extract;
 mod galleries;
+mod keys;
 mod linger;
 mod matching;
 mod metrics;
 mod openapi;
 mod operations;
+mod origins;
+mod pictures;
 mod problem;
 mod sets;
 mod subjects;
+mod transfers;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,18 +34,20 @@ use tracing::{Level, Span};
 use utoipa_axum::router::OpenApiRouter;
 
 pub use auth::Access;
+pub use connections::{Transport, serve};
 pub use openapi::openapi_yaml;
+pub use origins::Origins;
 
 use crate::service::Service;
 use metrics::Metrics;
-
-/// How long an upload may stall.
-const BODY_IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Config {
     pub access: Access,
     pub max_request_bytes: usize,
     pub request_timeout: Duration,
+    /// How long an upload may stall.
+    pub client_timeout: Duration,
+    pub origins: Origins,
 }
 
 #[derive(Clone)]
@@ -55,15 +62,22 @@ impl FromRef<AppState> for Arc<Service> {
     }
 }
 
-/// The routes that need a key.
+/// The routes that need a key and are limited in size and time.
 fn keyed_routes() -> OpenApiRouter<AppState> {
-    galleries::routes().merge(subjects::routes()).merge(matching::routes()).merge(detect::routes())
+    let stored = galleries::routes().merge(subjects::routes()).merge(pictures::routes());
+    stored.merge(matching::routes()).merge(detect::routes()).merge(keys::routes())
 }
 
 pub fn router(service: Arc<Service>, config: Config) -> Router {
     let metrics = Arc::new(Metrics::new(&service));
-    let state = AppState { service, metrics: metrics.clone() };
-    let keyed = keyed_routes().route_layer(middleware::from_fn_with_state(config.access, auth::require_key));
+    let state = AppState { service: service.clone(), metrics: metrics.clone() };
+    let cors = config.origins.cors();
+    let gate = auth::Gate { service, access: config.access, origins: config.origins };
+    let keyed = keyed_routes()
+        .layer(RequestBodyLimitLayer::new(config.max_request_bytes))
+        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, config.request_timeout))
+        .merge(transfers::routes())
+        .route_layer(middleware::from_fn_with_state(gate, auth::admit));
     let api = Router::from(keyed.merge(operations::routes())).with_state(state);
     let trace = TraceLayer::new_for_http()
         .make_span_with(request_span)
@@ -71,13 +85,16 @@ pub fn router(service: Arc<Service>, config: Config) -> Router {
         .on_failure(());
 
     // A request meets these layers from the last to the first.
-    api.merge(openapi::pages())
+    let mut router = api
+        .merge(openapi::pages())
         .layer(DefaultBodyLimit::disable())
-        .layer(RequestBodyLimitLayer::new(config.max_request_bytes))
-        .layer(RequestBodyTimeoutLayer::new(BODY_IDLE_TIMEOUT))
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, config.request_timeout))
+        .layer(RequestBodyTimeoutLayer::new(config.client_timeout))
         .layer(CatchPanicLayer::new())
-        .layer(middleware::map_response_with_state(config.max_request_bytes, problem::from_plain_error))
+        .layer(middleware::map_response_with_state(config.max_request_bytes, problem::from_plain_error));
+    if let Some(cors) = cors {
+        router = router.layer(cors);
+    }
+    router
         .layer(middleware::map_request(linger::discard_unread_body))
         .layer(SetResponseHeaderLayer::overriding(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")))
         .layer(middleware::from_fn_with_state(metrics, metrics::record))

@@ -1,7 +1,7 @@
 //! The OpenAPI document, generated from the routes, and the page that shows it.
 
 use axum::Router;
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderValue, Method, header};
 use axum::response::Redirect;
 use axum::routing::get;
 use swagger_ui_dist::{ApiDefinition, OpenApiSource};
@@ -12,7 +12,7 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, Secur
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
 use super::problem::{self, Problem};
-use super::{keyed_routes, operations};
+use super::{auth, keyed_routes, operations, transfers};
 
 /// The browser itself then refuses any request to another origin.
 const DOCS_POLICY: &str = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'";
@@ -25,6 +25,8 @@ const DOCS_POLICY: &str = "default-src 'self' 'unsafe-inline' data: blob:; frame
         (name = "galleries", description = "A gallery holds subjects that share one recipe."),
         (name = "subjects", description = "A subject is one person's enrolled images."),
         (name = "matching", description = "Distances are in radians by default; smaller is nearer."),
+        (name = "pictures", description = "What is stored of a subject, as PNG files."),
+        (name = "access", description = "API keys, and the trail of what they did."),
         (name = "operations", description = "These need no key."),
     )
 )]
@@ -32,16 +34,21 @@ struct Document;
 
 pub fn openapi_yaml() -> String {
     let mut document = Document::openapi();
-    document.merge(keyed_routes().into_openapi());
-    for operation in document.paths.paths.values_mut().flat_map(operations_of) {
-        operation.security = Some(vec![SecurityRequirement::new("key", [""; 0])]);
+    document.merge(keyed_routes().merge(transfers::routes()).into_openapi());
+    for (route, item) in &mut document.paths.paths {
+        for (method, operation) in operations_of(item) {
+            let role = auth::least_role(&method, route).as_str();
+            let about = operation.description.take().unwrap_or_default();
+            operation.description = Some(format!("{about}\n\nLeast role: `{role}`.").trim_start().to_owned());
+            operation.security = Some(vec![SecurityRequirement::new("key", [""; 0])]);
+        }
     }
     document.merge(operations::routes().into_openapi());
 
     let content = Content::new(Some(Ref::from_schema_name("Problem")));
     let error = ResponseBuilder::new().description("An error, told by its `code`");
     let error = error.content(problem::CONTENT_TYPE, content).build();
-    for operation in document.paths.paths.values_mut().flat_map(operations_of) {
+    for (_, operation) in document.paths.paths.values_mut().flat_map(operations_of) {
         let responses = &mut operation.responses.responses;
         responses.insert("default".to_owned(), error.clone().into());
     }
@@ -52,9 +59,10 @@ pub fn openapi_yaml() -> String {
     document.to_yaml().expect("the document is plain data")
 }
 
-fn operations_of(path: &mut PathItem) -> impl Iterator<Item = &mut Operation> {
+fn operations_of(path: &mut PathItem) -> impl Iterator<Item = (Method, &mut Operation)> {
     let PathItem { get, put, post, patch, delete, .. } = path;
-    [get, put, post, patch, delete].into_iter().flatten()
+    let methods = [Method::GET, Method::PUT, Method::POST, Method::PATCH, Method::DELETE];
+    methods.into_iter().zip([get, put, post, patch, delete]).filter_map(|(method, one)| Some((method, one.as_mut()?)))
 }
 
 pub fn pages() -> Router {

@@ -1,13 +1,13 @@
 //! Health and metrics. They need no key, so they say nothing of anyone.
 
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::IntoResponse;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
-use super::problem::{Problem, Result};
+use super::problem::Result;
 
 pub fn routes() -> OpenApiRouter<AppState> {
     OpenApiRouter::new().routes(routes!(health)).routes(routes!(readiness)).routes(routes!(metrics))
@@ -25,14 +25,10 @@ async fn health() -> &'static str {
 /// Can it serve requests?
 #[utoipa::path(
     get, path = "/readyz", tag = "operations",
-    responses((status = OK, description = "The database answers", body = String, example = "ready"))
+    responses((status = OK, description = "Up to date with the database", body = String, example = "ready"))
 )]
 async fn readiness(State(state): State<AppState>) -> Result<&'static str> {
-    if let Err(error) = state.service.ready().await {
-        tracing::error!("{error:#}");
-        let detail = "the database does not answer";
-        return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "not-ready", detail));
-    }
+    state.service.ready().await?;
     Ok("ready\n")
 }
 
@@ -42,7 +38,7 @@ async fn readiness(State(state): State<AppState>) -> Result<&'static str> {
     responses((status = OK, description = "Prometheus's text format", body = String))
 )]
 async fn metrics(State(state): State<AppState>) -> impl IntoResponse {
-    state.service.refresh_metrics().await;
+    state.service.refresh_metrics();
     let content_type = "text/plain; version=0.0.4; charset=utf-8";
     ([(header::CONTENT_TYPE, content_type)], state.metrics.encode())
 }

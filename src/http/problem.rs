@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::face::Overflow;
-use crate::service::{Error, ImageOutcome};
+use crate::service::{Error, FailedSubject, ImageOutcome, StoreError};
 use crate::template::RecipeError;
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
@@ -30,11 +30,21 @@ pub struct Problem {
     #[schema(example = "subject-not-found")]
     code: &'static str,
     #[schema(example = "there is no subject `alice` in this gallery")]
-    detail: String,
+    pub detail: String,
     /// What became of each image, when a set is the cause.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     images: Vec<ImageOutcome>,
+    /// The subjects that kept a gallery from being rebuilt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    subjects: Vec<FailedSubject>,
+    /// Seconds.
+    #[serde(skip)]
+    retry_after: Option<u16>,
 }
+
+/// Marks a response that needs no rewriting.
+#[derive(Clone)]
+struct Final;
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, detail: impl ToString) -> Self {
@@ -44,6 +54,8 @@ impl Problem {
             code,
             detail: detail.to_string(),
             images: Vec::new(),
+            subjects: Vec::new(),
+            retry_after: (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1),
         }
     }
 
@@ -62,6 +74,24 @@ impl Problem {
         Self::new(status, code, detail)
     }
 
+    /// A failure on our side. Its cause goes to the log and not to the client.
+    fn of_failure(error: Error) -> Self {
+        let problem = match &error {
+            Error::Store(StoreError::Full(_)) => {
+                Self::new(StatusCode::INSUFFICIENT_STORAGE, "storage-full", "the database's disk is full")
+            }
+            Error::Store(StoreError::Unreachable(_)) => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "not-ready", "the database does not answer")
+            }
+            _ => Self::of_status(
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "the server failed; its log has the cause, under this request's id",
+            ),
+        };
+        tracing::error!("{:#}", anyhow::Error::from(error));
+        problem
+    }
+
     pub fn invalid_body(detail: impl ToString) -> Self {
         Self::of_status(StatusCode::UNPROCESSABLE_ENTITY, detail)
     }
@@ -74,8 +104,8 @@ impl From<Error> for Problem {
             Error::GalleryNotFound(_) => (StatusCode::NOT_FOUND, "gallery-not-found"),
             Error::SubjectNotFound(_) => (StatusCode::NOT_FOUND, "subject-not-found"),
             Error::RecipeConflict(_) => (StatusCode::CONFLICT, "recipe-conflict"),
-            Error::GalleryChanged(_) => (StatusCode::CONFLICT, "gallery-changed"),
-            Error::FramesNotKept => (StatusCode::CONFLICT, "frames-not-kept"),
+            Error::GalleryChanged => (StatusCode::CONFLICT, "gallery-changed"),
+            Error::FramesNotKept(_) => (StatusCode::CONFLICT, "frames-not-kept"),
             Error::Recipe(RecipeError::UnknownPatch { .. }) => (UNPROCESSABLE, "unknown-patch"),
             Error::Recipe(_) => (UNPROCESSABLE, "invalid-recipe"),
             Error::NoUsableImage(images) => match Error::main_reason(images).map(|reason| reason.code) {
@@ -86,17 +116,26 @@ impl From<Error> for Problem {
             Error::UnusableSet { cause, .. } => (UNPROCESSABLE, cause.code()),
             Error::TooManyImages { .. } | Error::Overflow(Overflow::Images) => (UNPROCESSABLE, "too-many-images"),
             Error::Overflow(_) => (UNPROCESSABLE, "set-too-large"),
-            Error::MetadataTooLarge { .. } => (UNPROCESSABLE, "metadata-too-large"),
+            Error::MetadataTooLarge { .. } | Error::MetadataTooDeep(_) => (UNPROCESSABLE, "metadata-too-large"),
+            Error::OverBudget { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "over-memory-budget"),
             Error::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
-            Error::Internal(cause) => {
-                tracing::error!("{cause:#}");
-                let detail = "the server failed; its log has the cause, under this request's id";
-                return Self::of_status(StatusCode::INTERNAL_SERVER_ERROR, detail);
-            }
+            Error::GalleryExists(_) => (StatusCode::CONFLICT, "gallery-exists"),
+            Error::FrameNotFound { .. } => (StatusCode::NOT_FOUND, "frame-not-found"),
+            Error::NotRebuilt(_) => (UNPROCESSABLE, "not-rebuilt"),
+            Error::BadExport(_) => (UNPROCESSABLE, "bad-export"),
+            Error::KeyNotFound(_) => (StatusCode::NOT_FOUND, "key-not-found"),
+            Error::KeyExists(_) => (StatusCode::CONFLICT, "key-exists"),
+            Error::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
+            Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, "rate-limited"),
+            Error::Behind => (StatusCode::SERVICE_UNAVAILABLE, "not-ready"),
+            Error::Store(_) | Error::Internal(_) => return Self::of_failure(error),
         };
         let mut problem = Self::new(status, code, &error);
-        if let Error::NoUsableImage(images) | Error::UnusableSet { images, .. } = error {
-            problem.images = images;
+        match error {
+            Error::NoUsableImage(images) | Error::UnusableSet { images, .. } => problem.images = images,
+            Error::NotRebuilt(subjects) => problem.subjects = subjects,
+            Error::RateLimited { wait, .. } => problem.retry_after = Some(wait.as_secs() as u16 + 1),
+            _ => {}
         }
         problem
     }
@@ -118,10 +157,18 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).expect("it came from a StatusCode");
         let content_type = [(header::CONTENT_TYPE, CONTENT_TYPE)];
+        let retry_after = self.retry_after;
+        // Only `from_plain_error` knows the limit that the size of a body has passed.
+        let is_final = self.code != "request-too-large";
         let mut response = (status, content_type, Json(self)).into_response();
-        if status == StatusCode::SERVICE_UNAVAILABLE {
-            let headers = response.headers_mut();
-            headers.insert(header::RETRY_AFTER, HeaderValue::from(1));
+        if is_final {
+            response.extensions_mut().insert(Final);
+        }
+        if let Some(seconds) = retry_after {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
     }
@@ -130,9 +177,7 @@ impl IntoResponse for Problem {
 /// Rewrites the plain-text errors of axum's extractors and of the layers as problems.
 pub async fn from_plain_error(State(max_request_bytes): State<usize>, response: Response) -> Response {
     let status = response.status();
-    let content_type = response.headers().get(header::CONTENT_TYPE);
-    let is_problem = content_type.is_some_and(|value| value == CONTENT_TYPE);
-    if status.as_u16() < 400 || (is_problem && status != StatusCode::PAYLOAD_TOO_LARGE) {
+    if status.as_u16() < 400 || response.extensions().get::<Final>().is_some() {
         return response;
     }
     let (mut parts, body) = response.into_parts();

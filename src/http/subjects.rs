@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -15,7 +15,9 @@ use super::extract::{Count, JsonBody, NoOptions};
 use super::galleries::{GalleryPath, created_or_ok};
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
-use crate::service::{Cursor, Enrolment, GalleryName, Metadata, Mode, Service, Subject, SubjectId, SubjectPage};
+use crate::service::{
+    Caller, Cursor, Enrolment, GalleryName, Metadata, Mode, Service, Subject, SubjectId, SubjectPage,
+};
 
 pub fn routes() -> OpenApiRouter<AppState> {
     OpenApiRouter::new().routes(routes!(add_images, replace_images)).routes(routes!(list_subjects)).routes(routes!(
@@ -73,11 +75,12 @@ struct SubjectPatch {
 )]
 async fn add_images(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(path): Path<SubjectPath>,
     _: Query<NoOptions>,
     set: ImageSet,
 ) -> Result<(StatusCode, Json<Enrolment>)> {
-    enrol(service, path, Mode::Add, set).await
+    enrol(service, caller, path, Mode::Add, set).await
 }
 
 /// Replace a subject's images
@@ -94,20 +97,22 @@ async fn add_images(
 )]
 async fn replace_images(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(path): Path<SubjectPath>,
     _: Query<NoOptions>,
     set: ImageSet,
 ) -> Result<(StatusCode, Json<Enrolment>)> {
-    enrol(service, path, Mode::Replace, set).await
+    enrol(service, caller, path, Mode::Replace, set).await
 }
 
 async fn enrol(
     service: Arc<Service>,
+    caller: Caller,
     SubjectPath { gallery, subject }: SubjectPath,
     mode: Mode,
     ImageSet(uploads): ImageSet,
 ) -> Result<(StatusCode, Json<Enrolment>)> {
-    let enrolment = service.enrol(&gallery, &subject, mode, uploads).await?;
+    let enrolment = service.enrol(&caller, &gallery, &subject, mode, uploads).await?;
     Ok((created_or_ok(enrolment.created), Json(enrolment)))
 }
 
@@ -143,23 +148,25 @@ async fn get_subject(State(service): State<Arc<Service>>, Path(path): Path<Subje
 )]
 async fn set_metadata(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
     JsonBody(SubjectPatch { metadata }): JsonBody<SubjectPatch>,
 ) -> Result<Json<Subject>> {
-    Ok(Json(service.set_metadata(&gallery, subject, metadata).await?))
+    Ok(Json(service.set_metadata(&caller, &gallery, subject, metadata).await?))
 }
 
 /// Erase a subject
 #[utoipa::path(
     delete, path = "/v1/galleries/{gallery}/subjects/{subject}", tag = "subjects",
     params(SubjectPath),
-    responses((status = NO_CONTENT, description = "Erased, with its frames and template"))
+    responses((status = NO_CONTENT, description = "Erased, with its frames and template, and gone from SQLite's files"))
 )]
 async fn erase_subject(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(path): Path<SubjectPath>,
     _: Query<NoOptions>,
 ) -> Result<StatusCode> {
-    service.erase_subject(&path.gallery, path.subject).await?;
+    service.erase_subject(&caller, &path.gallery, path.subject).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::images::{ImageOutcome, unpack};
+use super::images::ImageOutcome;
 use super::pool::Turn;
 use super::{Error, Reason, Result, Service, Upload};
 use crate::face::{Alignment, Detection, Detector, Refusal};
@@ -70,7 +70,7 @@ impl Service {
         uploads.iter_mut().for_each(|upload| upload.eyes = None);
         let turn = self.admit(Alignment::Detect, uploads.iter()).await?;
         let service = self.clone();
-        turn.run(move || service.find_faces(unpack(uploads)?)).await
+        turn.run(move || service.find_faces(uploads)).await
     }
 
     /// A place in the compute queue, for images that may have to wait for the detector first.
@@ -99,6 +99,7 @@ impl Service {
 
     fn find_faces(&self, uploads: Vec<Upload>) -> Result<Vec<ImageFaces>> {
         let _timer = self.metrics.time("detect");
+        let (uploads, _memory) = self.open_files(uploads)?;
         let files: Vec<_> = uploads.iter().filter_map(|upload| upload.bytes.as_deref().ok()).collect();
         let mut found = self.registrar.detect(&files).into_iter();
         let image = |(index, upload): (usize, Upload)| {

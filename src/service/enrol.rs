@@ -7,17 +7,17 @@ use anyhow::Context;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::galleries::Gallery;
-use super::images::RegisteredSet;
-use super::subjects::now;
-use super::{Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
+use super::audit::Action;
+use super::clock::now;
+use super::images::{RegisteredSet, working_memory};
+use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
 use crate::face::Frame;
-use crate::search::{Code, Enrolled};
-use crate::store::{EnrolmentWrite, FrameRow, SubjectRow};
-use crate::template::Recipe;
+use crate::search::{Code, Enrolled, Quality};
+use crate::store::{EnrolmentWrite, FrameRow, GalleryKey, SubjectRow};
+use crate::template::{Recipe, Report};
 
 /// Every addition compresses all of a subject's images again, so their number is bounded.
-const MAX_SUBJECT_IMAGES: usize = 5_000;
+pub(super) const MAX_SUBJECT_IMAGES: usize = 5_000;
 
 /// What happens to the images that a subject already has.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +48,7 @@ struct Revision {
 impl Service {
     pub async fn enrol(
         self: &Arc<Self>,
+        caller: &Caller,
         gallery: &GalleryName,
         id: &SubjectId,
         mode: Mode,
@@ -63,9 +64,12 @@ impl Service {
         // Optimistic: if another write reaches the subject first, merge with its result.
         loop {
             let base = self.store.subject(gallery.key, id.as_str()).await?;
-            let stored = match &base {
-                Some(subject) if mode == Mode::Add => self.store.frames(subject.key).await?,
-                _ => Vec::new(),
+            let extended = base.as_ref().filter(|_| mode == Mode::Add);
+            let count = extended.map_or(0, |subject| subject.image_count as usize);
+            let _memory = self.memory.hold(count * working_memory(&gallery.recipe))?;
+            let stored = match extended {
+                Some(subject) => self.store.frames(subject.key).await?,
+                None => Vec::new(),
             };
             let (revision, images) = {
                 let (service, gallery, set) = (self.clone(), gallery.clone(), set.clone());
@@ -74,8 +78,8 @@ impl Service {
             };
             let created = base.is_none();
             let subject = match revision {
-                Some(revision) => self.commit(gallery.clone(), id, base, revision).await?,
-                // Through the write queue, so that the write that it repeats is visible by now.
+                Some(revision) => self.commit(caller, gallery.key, id, base, revision).await?,
+                // The write that this repeats may be committed but not yet visible.
                 None => self.write(|_| async { Ok(base) }).await?,
             };
             if let Some(subject) = subject {
@@ -122,37 +126,49 @@ impl Service {
     /// Stores and indexes a revision. `None` if the subject has moved on from `base`.
     async fn commit(
         self: &Arc<Self>,
-        gallery: Arc<Gallery>,
+        caller: &Caller,
+        gallery: GalleryKey,
         id: &SubjectId,
         base: Option<SubjectRow>,
         revision: Revision,
     ) -> Result<Option<SubjectRow>> {
-        let write = EnrolmentWrite {
-            gallery: gallery.key,
+        let (report, quality) = account_of(&revision.enrolled.report, &revision.enrolled.quality)?;
+        let enrolment = EnrolmentWrite {
+            gallery,
             name: id.to_string(),
             base: base.map(|subject| (subject.key, subject.revision)),
             kept: revision.kept,
             frames: revision.added,
             template: revision.enrolled.template.to_bytes(),
             code: revision.code.to_bytes(),
-            quality: serde_json::to_string(&revision.enrolled.quality).context("cannot encode a quality")?,
-            report: serde_json::to_string(&revision.enrolled.report).context("cannot encode a report")?,
+            quality,
+            report,
             now: now(),
         };
-        self.write(|service| async move {
+        let (service, caller) = (self.clone(), caller.clone());
+        self.write(move |mut write| async move {
             let _timer = service.metrics.time("commit");
-            service.check_current(&gallery).await?;
-            let subject = service.store.commit_enrolment(write).await?;
-            if let Some(subject) = &subject {
-                gallery.index.insert(subject.key, &revision.code).await;
+            if !write.has_gallery(gallery).await? {
+                return Err(Error::GalleryChanged);
             }
-            Ok(subject)
+            let Some(subject) = write.enrol(enrolment).await? else { return Ok(None) };
+            write.audit(&[Action::Enrol.on(&caller, gallery, Some(subject.key))]).await?;
+            write.commit().await?;
+            Ok(Some(subject))
         })
         .await
     }
 }
 
-fn stored_frame(row: &FrameRow) -> Result<Frame> {
-    let bytes = row.frame.as_ref().ok_or(Error::FramesNotKept)?;
+/// A subject's `report` and `quality` columns.
+pub(super) fn account_of(report: &Report, quality: &Quality) -> Result<(String, String)> {
+    let report = serde_json::to_string(report).context("cannot encode a report")?;
+    Ok((report, serde_json::to_string(quality).context("cannot encode a quality")?))
+}
+
+pub(super) fn stored_frame(row: &FrameRow) -> Result<Frame> {
+    let bytes = row.frame.as_ref();
+    let bytes =
+        bytes.ok_or(Error::FramesNotKept("images cannot be added to a subject; send the whole set with PUT"))?;
     Ok(Frame::from_bytes(bytes).context("a stored frame is damaged")?)
 }

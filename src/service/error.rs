@@ -1,6 +1,8 @@
 //! Every way in which the service can refuse or fail.
 
-use super::{GalleryName, ImageOutcome, Reason, SubjectId};
+use std::time::Duration;
+
+use super::{BadExport, FailedSubject, GalleryName, ImageOutcome, KeyName, Reason, SubjectId};
 use crate::face::Overflow;
 use crate::store::StoreError;
 use crate::template::{RecipeError, SetError};
@@ -16,13 +18,32 @@ pub enum Error {
          erase it first, or choose another name"
     )]
     RecipeConflict(GalleryName),
-    #[error("gallery `{0}` was erased or given another recipe during this request")]
-    GalleryChanged(GalleryName),
+    #[error("gallery `{0}` exists and has subjects; erase it first, or choose another name")]
+    GalleryExists(GalleryName),
+    #[error("the gallery was erased or given another recipe during this request")]
+    GalleryChanged,
+    #[error("this gallery keeps no frames, so {0}")]
+    FramesNotKept(&'static str),
+    #[error("the subject has {count} frames, numbered from 0")]
+    FrameNotFound { count: i64 },
     #[error(
-        "this gallery keeps no frames, so images cannot be added to a subject; \
-         send the whole set with PUT"
+        "no gallery was made, because some subjects give no template under this recipe; `skip_failed` leaves them out"
     )]
-    FramesNotKept,
+    NotRebuilt(Vec<FailedSubject>),
+    #[error(transparent)]
+    BadExport(#[from] BadExport),
+    #[error("there is no key named `{0}`")]
+    KeyNotFound(KeyName),
+    #[error("the name `{0}` is taken by another key")]
+    KeyExists(KeyName),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("this key may make {per_minute} requests a minute")]
+    RateLimited { per_minute: u32, wait: Duration },
+    #[error("this server is not up to date with the database; try again shortly")]
+    Behind,
+    #[error(transparent)]
+    Store(#[from] StoreError),
     #[error(transparent)]
     Recipe(#[from] RecipeError),
     #[error("{}", no_usable_image(.0))]
@@ -35,7 +56,15 @@ pub enum Error {
     Overflow(#[from] Overflow),
     #[error("metadata takes at most {limit} bytes as JSON, not {size}")]
     MetadataTooLarge { size: usize, limit: usize },
-    #[error("the compute queue is full; try again shortly")]
+    #[error("metadata nests at most {0} levels deep")]
+    MetadataTooDeep(usize),
+    #[error(
+        "this request needs more than the {} MiB that the server has for all requests (--memory-mib); \
+         send fewer or smaller images",
+        budget >> 20
+    )]
+    OverBudget { budget: usize },
+    #[error("the server is working at its limit; try again shortly")]
     Overloaded,
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
@@ -58,11 +87,5 @@ fn no_usable_image(images: &[ImageOutcome]) -> String {
     match Error::main_reason(images) {
         Some(reason) => format!("no image of the set can be used: {}", reason.detail),
         None => "the set has no images".to_owned(),
-    }
-}
-
-impl From<StoreError> for Error {
-    fn from(error: StoreError) -> Self {
-        Self::Internal(error.into())
     }
 }

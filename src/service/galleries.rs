@@ -1,16 +1,24 @@
 //! Creating, finding and erasing galleries.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use anyhow::Context;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::audit::Action;
 use super::index::GalleryIndex;
-use super::{Error, GalleryName, Result, Service};
+use super::{Caller, Error, GalleryName, Result, Service};
 use crate::eval::calibration;
-use crate::store::GalleryKey;
+use crate::store::{GalleryKey, GalleryRow, Write};
 use crate::template::{Recipe, RecipeRequest, Settings};
+
+type ByName = BTreeMap<GalleryName, Arc<Gallery>>;
+
+/// The galleries in memory.
+#[derive(Default)]
+pub(super) struct Galleries(RwLock<ByName>);
 
 /// A gallery in memory. Another recipe makes another `Gallery`, which shares the index if the templates stay.
 pub(super) struct Gallery {
@@ -37,10 +45,21 @@ impl Gallery {
     }
 }
 
+impl Galleries {
+    pub fn read(&self) -> RwLockReadGuard<'_, ByName> {
+        self.0.read().expect("nothing panics under this lock")
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, ByName> {
+        self.0.write().expect("nothing panics under this lock")
+    }
+}
+
 impl Service {
-    pub async fn galleries(&self) -> Vec<GallerySummary> {
-        let galleries = self.galleries.read().await;
-        galleries.values().map(|gallery| gallery.summary()).collect()
+    /// Those that the caller's key reaches.
+    pub fn galleries(&self, caller: &Caller) -> Vec<GallerySummary> {
+        let galleries = self.galleries.read();
+        galleries.values().filter(|gallery| caller.reaches(&gallery.name)).map(|gallery| gallery.summary()).collect()
     }
 
     pub async fn gallery(&self, name: &GalleryName) -> Result<GallerySummary> {
@@ -50,41 +69,51 @@ impl Service {
     /// Makes sure that the gallery exists with this recipe, and says whether it is new.
     pub async fn put_gallery(
         self: &Arc<Self>,
+        caller: &Caller,
         name: GalleryName,
         request: RecipeRequest,
     ) -> Result<(GallerySummary, bool)> {
         let recipe = self.calibrated(request.resolve()?).await?;
-        self.write(|service| async move {
-            let existing = service.find_gallery(&name).await.ok();
+        let (caller, wanted) = (caller.clone(), name.clone());
+        let put = move |mut write: Write| async move {
+            let existing = write.gallery_named(name.as_str()).await?;
+            let existing = existing.map(|row| decode(&row).map(|recipe| (row.key, recipe))).transpose()?;
             let created = existing.is_none();
-            let gallery = match existing {
-                Some(gallery) if gallery.recipe == recipe => gallery,
-                Some(gallery) if recipe.settings().makes_the_templates_of(gallery.recipe.settings()) => {
-                    service.store.set_recipe(gallery.key, &encode(&recipe)?).await?;
-                    service.show_gallery(gallery.key, name, recipe, gallery.index.clone()).await
+            let key = match existing {
+                Some((_, old)) if old == recipe => return Ok(false),
+                Some((key, old)) if recipe.settings().makes_the_templates_of(old.settings()) => {
+                    write.set_recipe(key, &encode(&recipe)?).await?;
+                    key
                 }
-                Some(gallery) if gallery.index.len() > 0 => {
-                    return Err(Error::RecipeConflict(name));
-                }
-                _ => service.reset_gallery(name, recipe).await?,
+                Some((key, _)) if write.has_subjects(key).await? => return Err(Error::RecipeConflict(name)),
+                _ => write.reset_gallery(name.as_str(), &encode(&recipe)?).await?,
             };
-            Ok((gallery.summary(), created))
-        })
-        .await
+            write.audit(&[Action::PutGallery.on(&caller, key, None)]).await?;
+            write.commit().await?;
+            Ok(created)
+        };
+        let created = self.write(put).await?;
+        Ok((self.gallery(&wanted).await?, created))
     }
 
     /// Erases a gallery and its subjects. The default gallery comes back empty.
-    pub async fn erase_gallery(self: &Arc<Self>, name: GalleryName) -> Result<()> {
-        self.write(|service| async move {
+    pub async fn erase_gallery(self: &Arc<Self>, caller: &Caller, name: GalleryName) -> Result<()> {
+        self.flush_audit().await;
+        let (service, caller) = (self.clone(), caller.clone());
+        let hide = move |mut write: Write| async move {
+            let Some(gallery) = write.gallery_named(name.as_str()).await? else {
+                return Err(Error::GalleryNotFound(name));
+            };
             if name == GalleryName::default() {
-                return service.reset_default_gallery().await;
+                write.reset_gallery(name.as_str(), &encode(&Recipe::default())?).await?;
+            } else {
+                write.hide_gallery(gallery.key).await?;
             }
-            let gallery = service.find_gallery(&name).await?;
-            service.store.delete_gallery(gallery.key).await?;
-            service.galleries.write().await.remove(&name);
-            Ok(())
-        })
-        .await
+            write.audit(&[Action::EraseGallery.on(&caller, gallery.key, None)]).await?;
+            write.commit().await?;
+            Ok(gallery.key)
+        };
+        super::detached(async move { service.purge(service.write(hide).await?).await }).await
     }
 
     /// Fits a calibration for a recipe that has none, which takes a second or two.
@@ -93,56 +122,60 @@ impl Service {
     }
 
     pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {
-        let found = self.galleries.read().await.get(name).cloned();
+        let found = self.look_up(|| self.loaded_gallery(name)).await;
         found.ok_or_else(|| Error::GalleryNotFound(name.clone()))
     }
 
-    /// Fails if `gallery` has been erased or replaced since it was found.
-    pub(super) async fn check_current(&self, gallery: &Gallery) -> Result<()> {
-        match self.find_gallery(&gallery.name).await {
-            Ok(current) if current.key == gallery.key => Ok(()),
-            _ => Err(Error::GalleryChanged(gallery.name.clone())),
-        }
+    pub(super) fn loaded_gallery(&self, name: &GalleryName) -> Option<Arc<Gallery>> {
+        self.galleries.read().get(name).cloned()
+    }
+
+    pub(super) async fn ensure_default_gallery(self: &Arc<Self>) -> Result<()> {
+        let name = GalleryName::default();
+        let ensure = move |mut write: Write| async move {
+            if write.gallery_named(name.as_str()).await?.is_none() {
+                write.reset_gallery(name.as_str(), &encode(&Recipe::default())?).await?;
+            }
+            Ok(write.commit().await?)
+        };
+        self.write(ensure).await
     }
 
     pub(super) async fn load_galleries(&self) -> Result<()> {
+        self.galleries.write().clear();
         for row in self.store.galleries().await? {
-            let name = row.name.parse().context("a stored name is damaged")?;
-            let recipe = serde_json::from_str(&row.recipe).context("a stored recipe is damaged")?;
-            let index = GalleryIndex::new(&recipe);
-            index.load(&self.store, row.key).await?;
-            self.show_gallery(row.key, name, recipe, index.into()).await;
-        }
-        if self.find_gallery(&GalleryName::default()).await.is_err() {
-            self.reset_default_gallery().await?;
+            self.show_gallery(row).await?;
         }
         Ok(())
     }
 
-    async fn reset_default_gallery(&self) -> Result<()> {
-        self.reset_gallery(GalleryName::default(), Recipe::default()).await?;
+    pub(super) async fn reload_gallery(&self, key: GalleryKey) -> Result<()> {
+        match self.store.gallery(key).await? {
+            Some(row) => self.show_gallery(row).await?,
+            None => self.galleries.write().retain(|_, gallery| gallery.key != key),
+        }
         Ok(())
     }
 
-    async fn reset_gallery(&self, name: GalleryName, recipe: Recipe) -> Result<Arc<Gallery>> {
-        let key = self.store.reset_gallery(name.as_str(), &encode(&recipe)?).await?;
-        let index = GalleryIndex::new(&recipe);
-        Ok(self.show_gallery(key, name, recipe, index.into()).await)
-    }
-
-    async fn show_gallery(
-        &self,
-        key: GalleryKey,
-        name: GalleryName,
-        recipe: Recipe,
-        index: Arc<GalleryIndex>,
-    ) -> Arc<Gallery> {
-        let gallery = Arc::new(Gallery { key, name: name.clone(), index, recipe });
-        self.galleries.write().await.insert(name, gallery.clone());
-        gallery
+    async fn show_gallery(&self, row: GalleryRow) -> Result<()> {
+        let (name, recipe) = (row.name.parse().context("a stored name is damaged")?, decode(&row)?);
+        let index = match self.loaded_gallery(&name) {
+            Some(loaded) if loaded.key == row.key => loaded.index.clone(),
+            _ => {
+                let index = GalleryIndex::new(&recipe);
+                index.load(&self.store, row.key).await?;
+                index.into()
+            }
+        };
+        self.galleries.write().insert(name.clone(), Arc::new(Gallery { key: row.key, name, index, recipe }));
+        Ok(())
     }
 }
 
-fn encode(recipe: &Recipe) -> Result<String> {
+pub(super) fn encode(recipe: &Recipe) -> Result<String> {
     Ok(serde_json::to_string(recipe).context("cannot encode a recipe")?)
+}
+
+fn decode(row: &GalleryRow) -> Result<Recipe> {
+    Ok(serde_json::from_str(&row.recipe).context("a stored recipe is damaged")?)
 }

@@ -5,7 +5,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Error, Result, Service};
+use super::{Error, Hold, Result, Service};
 use crate::face::{self, Detection, Eyes, FaceChoice, Frame, Photo, Placement, Refusal, Several, Unpacker};
 use crate::search::Enrolled;
 use crate::template::{PatchSelection, Probe, Recipe, SetError};
@@ -19,6 +19,8 @@ pub struct Upload {
     pub bytes: std::result::Result<Vec<u8>, Reason>,
     pub eyes: Option<Eyes>,
     pub face: Option<FaceChoice>,
+    /// The share of the budget that the file has.
+    pub memory: Option<Hold>,
 }
 
 /// Why an image was left out.
@@ -71,6 +73,7 @@ pub struct ImageOutcome {
 
 /// A set with at least one usable image.
 pub(super) struct RegisteredSet {
+    _memory: Hold,
     /// One for each of `images` that is `Used`, in order.
     pub frames: Vec<Frame>,
     pub images: Vec<ImageOutcome>,
@@ -114,8 +117,7 @@ impl ImageOutcome {
 }
 
 /// Puts the images of each zip and animation in its place. What was said of a file holds for all its images.
-pub(super) fn unpack(uploads: Vec<Upload>) -> Result<Vec<Upload>> {
-    let mut unpacker = Unpacker::default();
+fn unpack(uploads: Vec<Upload>, mut unpacker: Unpacker) -> Result<Vec<Upload>> {
     let mut images = Vec::new();
     for (index, upload) in uploads.into_iter().enumerate() {
         let Ok(file) = upload.bytes else {
@@ -128,17 +130,37 @@ pub(super) fn unpack(uploads: Vec<Upload>) -> Result<Vec<Upload>> {
                 (name, suffix) => Some(name.unwrap_or_else(|| format!("file-{index}")) + suffix),
             };
             let bytes = entry.bytes.map_err(|refusal| Reason::from(&refusal));
-            images.push(Upload { name, bytes, eyes: upload.eyes, face: upload.face });
+            images.push(Upload { name, bytes, eyes: upload.eyes, face: upload.face, memory: None });
         }
     }
     Upload::check_count(images.len())?;
     Ok(images)
 }
 
+/// About what one image takes from its registration to its template: its frame, and its layers cut into columns.
+pub(super) fn working_memory(recipe: &Recipe) -> usize {
+    let settings = recipe.settings();
+    let area = |[width, height]: [usize; 2]| width * height;
+    6 * area(settings.frame) + 12 * settings.layers.iter().map(|layer| area(layer.size)).sum::<usize>()
+}
+
 impl Service {
+    /// The images in `uploads`, and the memory to hold and decode them.
+    pub(super) fn open_files(&self, mut uploads: Vec<Upload>) -> Result<(Vec<Upload>, Hold)> {
+        let mut memory = self.memory.hold(0)?;
+        uploads.iter_mut().filter_map(|upload| upload.memory.take()).for_each(|share| memory.merge(share));
+        let mut refusal = None;
+        let mut room = |bytes| memory.grow(bytes).map_err(|error| refusal = Some(error)).is_ok();
+        let images = unpack(uploads, Unpacker::within(&mut room)).map_err(|error| refusal.unwrap_or(error))?;
+        let files = images.iter().filter_map(|image| image.bytes.as_deref().ok());
+        memory.grow(face::decoding_memory(files, self.pool.threads()))?;
+        Ok((images, memory))
+    }
+
     pub(super) fn register(&self, recipe: &Recipe, uploads: Vec<Upload>) -> Result<RegisteredSet> {
         let _timer = self.metrics.time("register");
-        let uploads = unpack(uploads)?;
+        let (uploads, mut memory) = self.open_files(uploads)?;
+        memory.grow(uploads.len() * working_memory(recipe))?;
         let photos: Vec<_> = uploads.iter().filter_map(Upload::photo).collect();
         let mut faces = self.registrar.register(&photos, recipe.framing()).into_iter();
         let (mut images, mut frames) = (Vec::new(), Vec::new());
@@ -170,7 +192,7 @@ impl Service {
         if frames.is_empty() {
             return Err(Error::NoUsableImage(images));
         }
-        Ok(RegisteredSet { frames, images })
+        Ok(RegisteredSet { _memory: memory.split(frames.len() * working_memory(recipe)), frames, images })
     }
 
     pub(super) fn compress(&self, recipe: &Recipe, frames: &[Frame], images: &[ImageOutcome]) -> Result<Enrolled> {

@@ -46,12 +46,24 @@ impl GalleryIndex {
         self.len.load(Ordering::Relaxed)
     }
 
-    pub async fn insert(&self, subject: SubjectKey, code: &Code) {
-        self.change(|index| index.insert(subject, code)).await;
+    /// About the most that a search holds: its probe, a batch of templates, and its candidates or all the keys.
+    pub fn search_memory(&self, top: usize, exact: bool) -> usize {
+        let templates = if exact { BATCH } else { top.clamp(32, BATCH) }.min(self.len());
+        let keys = if exact { self.len() * size_of::<SubjectKey>() } else { 0 };
+        (1 << 20) + templates * (24 << 10) + top.min(self.len()) * (4 << 10) + keys
     }
 
-    pub async fn remove(&self, subject: SubjectKey) {
-        self.change(|index| index.remove(&subject)).await;
+    /// Takes a subject's stored code, or forgets the subject if it has none.
+    pub async fn set(&self, subject: SubjectKey, code: Option<&[u8]>) -> Result<()> {
+        let code = code.map(|bytes| Code::from_bytes(bytes, &self.recipe)).transpose();
+        let code = code.with_context(|| format!("{subject:?}"))?;
+        let mut index = self.index.write().await;
+        match code {
+            Some(code) => index.insert(subject, &code),
+            None => index.remove(&subject),
+        }
+        self.len.store(index.len(), Ordering::Relaxed);
+        Ok(())
     }
 
     pub async fn identify(
@@ -97,11 +109,5 @@ impl GalleryIndex {
             inquiry = turn.run(job).await?;
         }
         Ok(inquiry)
-    }
-
-    async fn change(&self, change: impl FnOnce(&mut Index<SubjectKey>)) {
-        let mut index = self.index.write().await;
-        change(&mut index);
-        self.len.store(index.len(), Ordering::Relaxed);
     }
 }

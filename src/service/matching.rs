@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::audit::Action;
 use super::galleries::Gallery;
 use super::pool::Turn;
-use super::{Error, GalleryName, ImageOutcome, Metadata, Result, Service, Subject, SubjectId, Upload};
+use super::{Caller, Error, GalleryName, ImageOutcome, Metadata, Result, Role, Service, Subject, SubjectId, Upload};
 use crate::search::{self, Comparison, Distance, Query};
 use crate::template::{Probe, RecipeRequest};
 
@@ -26,7 +27,7 @@ pub struct Identification {
     #[serde(rename = "match")]
     #[schema(required, example = "alice")]
     pub matched: Option<String>,
-    /// By ascending distance.
+    /// By ascending distance. A `match` key gets only the matched subject.
     pub candidates: Vec<Candidate>,
     pub images: Vec<ImageOutcome>,
 }
@@ -83,6 +84,7 @@ impl From<Comparison> for Score {
 impl Service {
     pub async fn identify(
         self: &Arc<Self>,
+        caller: &Caller,
         gallery: &GalleryName,
         uploads: Vec<Upload>,
         options: &MatchOptions,
@@ -90,16 +92,23 @@ impl Service {
         exact: bool,
     ) -> Result<Identification> {
         let gallery = self.find_gallery(gallery).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, options.patches.as_deref(), uploads).await?;
+        let _memory = self.memory.hold(gallery.index.search_memory(top, exact))?;
         let query = Query { top, exact, distance: options.distance };
         let timer = self.metrics.time("search");
-        let ranking = gallery.index.identify(&self.store, &turn, probe, query).await?;
+        let mut ranking = gallery.index.identify(&self.store, &turn, probe, query).await?;
         drop((timer, turn));
 
+        if caller.role == Role::Match {
+            // The other candidates would add up to the list of subjects.
+            ranking.candidates.retain(|(key, _)| Some(*key) == ranking.matched);
+        }
         let keys: Vec<_> = ranking.candidates.iter().map(|(key, _)| *key).collect();
         let rows = self.store.subjects(&keys).await?;
         let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.key, row)).collect();
         let matched = ranking.matched.and_then(|key| rows.get(&key));
+        let action = Action::Identify { matched: matched.is_some() };
+        self.note(action.on(caller, gallery.key, matched.map(|row| row.key)));
         let matched = matched.map(|row| row.name.clone());
         let mut candidates = Vec::new();
         for (key, comparison) in ranking.candidates {
@@ -116,6 +125,7 @@ impl Service {
 
     pub async fn verify(
         self: &Arc<Self>,
+        caller: &Caller,
         gallery: &GalleryName,
         id: SubjectId,
         uploads: Vec<Upload>,
@@ -123,9 +133,10 @@ impl Service {
     ) -> Result<Verification> {
         let gallery = self.find_gallery(gallery).await?;
         let subject = self.find_subject(&gallery, &id).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, options.patches.as_deref(), uploads).await?;
         let verdict = gallery.index.verify(&self.store, &turn, probe, subject.key, options.distance);
         let verdict = verdict.await?.ok_or(Error::SubjectNotFound(id))?;
+        self.note(Action::Verify { matched: verdict.matched }.on(caller, gallery.key, Some(subject.key)));
         self.metrics.count_decision("verify", verdict.matched);
         Ok(Verification { matched: verdict.matched, score: verdict.comparison.into(), images })
     }
@@ -133,6 +144,7 @@ impl Service {
     /// Verifies `probe` against `reference` as if that were enrolled, and stores nothing.
     pub async fn compare(
         self: &Arc<Self>,
+        caller: &Caller,
         recipe: RecipeRequest,
         reference: Vec<Upload>,
         probe: Vec<Upload>,
@@ -142,12 +154,13 @@ impl Service {
         let patches = recipe.select(options.patches.as_deref())?;
         let distance = options.distance;
         let turn = self.admit(recipe.framing().alignment, reference.iter().chain(&probe)).await?;
-        let service = self.clone();
+        let (service, entry) = (self.clone(), Action::Compare.by(caller));
         let job = move || {
             let reference = service.register(&recipe, reference)?;
             let template = service.compress(&recipe, &reference.frames, &reference.images)?.template;
             let (probe, images) = service.probe(&recipe, &patches, probe)?;
             let verdict = search::compare(&probe, &template, distance);
+            service.note(entry);
             service.metrics.count_decision("compare", verdict.matched);
             Ok(SetComparison {
                 verification: Verification { matched: verdict.matched, score: verdict.comparison.into(), images },
@@ -157,13 +170,13 @@ impl Service {
         turn.run(job).await
     }
 
-    async fn admit_probe(
+    pub(super) async fn admit_probe(
         self: &Arc<Self>,
         gallery: &Arc<Gallery>,
-        options: &MatchOptions,
+        patches: Option<&str>,
         uploads: Vec<Upload>,
     ) -> Result<(Turn, Probe, Vec<ImageOutcome>)> {
-        let patches = gallery.recipe.select(options.patches.as_deref())?;
+        let patches = gallery.recipe.select(patches)?;
         let turn = self.admit(gallery.recipe.framing().alignment, uploads.iter()).await?;
         let (service, gallery) = (self.clone(), gallery.clone());
         let job = move || service.probe(&gallery.recipe, &patches, uploads);

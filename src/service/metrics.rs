@@ -20,6 +20,10 @@ pub struct Metrics {
     galleries: Gauge,
     subjects: Gauge,
     queue_depth: Gauge,
+    ready: Gauge,
+    memory: Gauge,
+    memory_budget: Gauge,
+    lost_audit_entries: Counter,
 }
 
 /// Records a stage's time when dropped.
@@ -41,6 +45,10 @@ impl Default for Metrics {
             galleries: Gauge::default(),
             subjects: Gauge::default(),
             queue_depth: Gauge::default(),
+            ready: Gauge::default(),
+            memory: Gauge::default(),
+            memory_budget: Gauge::default(),
+            lost_audit_entries: Counter::default(),
         }
     }
 }
@@ -54,6 +62,14 @@ impl Metrics {
             "karcher_iterations",
             "Steps that a template's slowest Karcher mean took",
             self.karcher_iterations.clone(),
+        );
+        registry.register("request_memory_bytes", "Memory set aside for requests in flight", self.memory.clone());
+        registry.register("request_memory_budget_bytes", "The most that may be", self.memory_budget.clone());
+        registry.register("ready", "1 while this server is up to date with the database", self.ready.clone());
+        registry.register(
+            "lost_audit_entries",
+            "Audit entries that could not be kept",
+            self.lost_audit_entries.clone(),
         );
         registry.register("galleries", "Galleries", self.galleries.clone());
         registry.register("subjects", "Subjects in all galleries", self.subjects.clone());
@@ -80,6 +96,19 @@ impl Metrics {
         if report.iterations > 0 {
             self.karcher_iterations.observe(report.iterations as f64);
         }
+    }
+
+    pub fn count_lost_audit_entry(&self) {
+        self.lost_audit_entries.inc();
+    }
+
+    pub fn set_memory(&self, used: usize, budget: usize) {
+        self.memory.set(used as i64);
+        self.memory_budget.set(budget as i64);
+    }
+
+    pub fn set_ready(&self, ready: bool) {
+        self.ready.set(ready.into());
     }
 
     pub fn set_sizes(&self, galleries: usize, subjects: usize, queue_depth: usize) {

@@ -1,90 +1,136 @@
 //! Enrol, identify, verify and erase, over the store and the index derived from it.
 
+mod audit;
+mod caller;
+mod clock;
 mod detect;
 mod enrol;
 mod error;
+mod export;
+mod follow;
 mod galleries;
 mod images;
 mod index;
+mod keys;
 mod matching;
+mod memory;
 mod metrics;
 mod names;
+mod pictures;
 mod pool;
+mod rebuild;
+mod staging;
 mod subjects;
+mod upkeep;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use prometheus_client::registry::Registry;
-use tokio::sync::{Mutex, RwLock, watch};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
+pub use crate::store::{Database, StoreError, back_up, restore};
+pub use audit::{AuditEntry, AuditPage};
+pub use caller::{Caller, Rights, Role};
 pub use detect::ImageFaces;
 pub use enrol::{Enrolment, Mode};
 pub use error::Error;
+pub use export::BadExport;
 pub use galleries::GallerySummary;
 pub use images::{ImageOutcome, MAX_SET_IMAGES, Reason, Status, Upload};
+pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
 pub use matching::{Candidate, Identification, MatchOptions, Score, SetComparison, Verification};
-pub use names::{GalleryName, NameError, SubjectId};
+pub use memory::Hold;
+pub use names::{GalleryName, KeyName, NameError, SubjectId};
+pub use pictures::{ClosestPair, Explanation};
+pub use rebuild::{FailedSubject, Rebuilt};
 pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 
 use crate::face::Registrar;
-use crate::store::Store;
+use crate::store::{Store, Write};
+use audit::PendingEntries;
 use detect::DetectorState;
-use galleries::Gallery;
+use follow::Follower;
+use galleries::Galleries;
+use keys::KeyRing;
+use memory::Budget;
 use metrics::Metrics;
 use pool::ComputePool;
 
-type Result<T> = std::result::Result<T, Error>;
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Two threads' share decodes the largest photo, and leaves the process under 1 GiB.
+const MEMORY_PER_THREAD: usize = 352 << 20;
 
 pub struct Config {
-    pub database: PathBuf,
+    pub database: Database,
     /// Compute threads; 0 means one per core.
     pub threads: usize,
     /// How many requests may compute or wait to before more are refused.
     pub queue: usize,
+    /// The bytes that all requests in flight may take; `None` for a share that follows the threads.
+    pub memory: Option<usize>,
+    /// How long the audit trail keeps an entry.
+    pub audit_retention: Duration,
 }
 
 pub struct Service {
     store: Store,
-    galleries: RwLock<BTreeMap<GalleryName, Arc<Gallery>>>,
+    galleries: Galleries,
+    keys: KeyRing,
+    follower: Follower,
+    pending_entries: PendingEntries,
     registrar: Registrar,
     detector: watch::Sender<DetectorState>,
     pool: ComputePool,
+    memory: Arc<Budget>,
     metrics: Metrics,
-    /// Held from a commit until it is visible, so that memory changes in the database's order.
-    writing: Mutex<()>,
+    /// Ends the background tasks.
+    closing: CancellationToken,
 }
 
 impl Service {
     /// Opens the database and builds the index from it.
     pub async fn open(config: &Config) -> anyhow::Result<Arc<Self>> {
-        let store = Store::open(&config.database)
-            .await
-            .with_context(|| format!("cannot open the database {}", config.database.display()))?;
+        let unopened = || format!("cannot open the database {}", config.database);
+        let store = Store::open(&config.database).await.with_context(unopened)?;
+        let pool = ComputePool::new(config.threads, config.queue)?;
+        let memory = Budget::new(config.memory.unwrap_or(MEMORY_PER_THREAD * pool.threads().max(2)));
         let service = Arc::new(Self {
             store,
-            galleries: RwLock::default(),
+            galleries: Galleries::default(),
+            keys: KeyRing::default(),
+            follower: Follower::default(),
+            pending_entries: PendingEntries::default(),
             registrar: Registrar::default(),
             detector: watch::Sender::default(),
-            pool: ComputePool::new(config.threads, config.queue)?,
+            pool,
+            memory,
             metrics: Metrics::default(),
-            writing: Mutex::default(),
+            closing: CancellationToken::new(),
         });
-        service.load_galleries().await?;
+        service.catch_up().await.with_context(unopened)?;
+        service.ensure_default_gallery().await.with_context(unopened)?;
+        let leftovers = service.leftovers().await.with_context(unopened)?;
+        service.in_background(service.clone().follow_forever());
+        service.in_background(service.clone().flush_audit_forever());
+        service.in_background(service.clone().tidy_forever(leftovers, config.audit_retention));
         Ok(service)
     }
 
-    /// Succeeds while the database answers.
-    pub async fn ready(&self) -> Result<()> {
-        Ok(self.store.ping().await?)
+    /// Lets pending writes finish, then closes the database.
+    pub async fn close(self: &Arc<Self>) {
+        self.closing.cancel();
+        self.flush_audit().await;
+        self.store.close().await;
     }
 
-    /// Lets pending writes finish, then closes the database.
-    pub async fn close(&self) {
-        let _writing = self.writing.lock().await;
-        self.store.close().await;
+    /// An empty hold for an upload to grow. A full queue refuses it now, before the upload is read.
+    pub fn hold_upload(&self) -> Result<Hold> {
+        self.pool.admit()?;
+        self.memory.hold(0)
     }
 
     pub fn register_metrics(&self, registry: &mut Registry) {
@@ -92,25 +138,42 @@ impl Service {
     }
 
     /// Brings the gauges up to date, for a scrape.
-    pub async fn refresh_metrics(&self) {
-        let galleries = self.galleries().await;
-        let subjects = galleries.iter().map(|gallery| gallery.subjects).sum();
+    pub fn refresh_metrics(&self) {
+        let galleries = self.galleries.read();
+        let subjects = galleries.values().map(|gallery| gallery.index.len()).sum();
         self.metrics.set_sizes(galleries.len(), subjects, self.pool.depth());
+        self.metrics.set_memory(self.memory.used(), self.memory.total());
+        self.metrics.set_ready(self.is_current());
     }
 
-    /// Runs `change`, which commits and then updates memory, alone and in a task of its own:
-    /// a caller that is dropped cannot stop it between the two.
-    async fn write<T, F>(self: &Arc<Self>, change: impl FnOnce(Arc<Self>) -> F) -> Result<T>
+    /// Gives `change` a transaction to commit, and then brings memory up to date.
+    async fn write<T, F>(self: &Arc<Self>, change: impl FnOnce(Write) -> F + Send + 'static) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let service = self.clone();
-        let change = change(self.clone());
-        let task = tokio::spawn(async move {
-            let _writing = service.writing.lock().await;
-            change.await
-        });
-        task.await.context("a write panicked")?
+        detached(async move {
+            let outcome = change(service.store.begin().await?).await;
+            // If this fails the write still stands, and no request is served until memory has it.
+            let _ = service.catch_up().await;
+            outcome
+        })
+        .await
     }
+
+    /// Returns once what was erased has left the database's files.
+    async fn scrub(self: &Arc<Self>) -> Result<()> {
+        let service = self.clone();
+        detached(async move { Ok(service.store.scrub().await?) }).await
+    }
+
+    fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.closing.clone().run_until_cancelled_owned(task));
+    }
+}
+
+/// Runs `steps` in a task of their own, so that a client that hangs up cannot stop them halfway.
+async fn detached<T: Send + 'static>(steps: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+    tokio::spawn(steps).await.context("a write panicked")?
 }

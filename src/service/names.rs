@@ -1,4 +1,4 @@
-//! The names that clients give to galleries and subjects.
+//! The names that clients give to galleries, subjects and keys.
 
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -82,6 +82,11 @@ name! {
 name! {
     /// A gallery's name: 1 to 128 printable characters.
     GalleryName
+}
+
+name! {
+    /// An API key's name: 1 to 128 printable characters.
+    KeyName
 }
 
 impl Default for GalleryName {

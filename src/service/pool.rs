@@ -47,6 +47,10 @@ impl ComputePool {
         })
     }
 
+    pub fn threads(&self) -> usize {
+        self.threads.current_num_threads()
+    }
+
     /// Requests that are computing or waiting to.
     pub fn depth(&self) -> usize {
         self.capacity - self.places.available_permits()

@@ -1,22 +1,26 @@
 //! Reading, listing, annotating and erasing subjects.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Context;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::audit::Action;
+use super::clock::{now, timestamp};
 use super::galleries::Gallery;
-use super::{Error, GalleryName, Result, Service, SubjectId};
+use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
 use crate::search::Quality;
-use crate::store::SubjectRow;
+use crate::store::{SubjectRow, Write};
 use crate::template::Report;
 
 const MAX_METADATA_BYTES: usize = 16 * 1024;
+/// Well under what JSON parsers take, since replies and exports nest it further.
+const MAX_METADATA_DEPTH: usize = 32;
 
-pub type Metadata = serde_json::Map<String, serde_json::Value>;
+pub type Metadata = serde_json::Map<String, Value>;
 
 /// An enrolled person.
 #[derive(Serialize, ToSchema)]
@@ -60,7 +64,7 @@ impl TryFrom<String> for Cursor {
 
     fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(text).ok();
-        let id = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
+        let id = bytes.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|id| !id.contains('\0'));
         id.map(Self).ok_or("this is not the `next_cursor` of a page")
     }
 }
@@ -102,29 +106,36 @@ impl Service {
 
     pub async fn set_metadata(
         self: &Arc<Self>,
+        caller: &Caller,
         gallery: &GalleryName,
         id: SubjectId,
         metadata: Metadata,
     ) -> Result<Subject> {
-        let gallery = self.find_gallery(gallery).await?;
-        let metadata = serde_json::Value::Object(metadata).to_string();
-        if metadata.len() > MAX_METADATA_BYTES {
-            return Err(Error::MetadataTooLarge { size: metadata.len(), limit: MAX_METADATA_BYTES });
-        }
-        self.write(|service| async move {
-            let store = &service.store;
-            let row = store.set_metadata(gallery.key, id.as_str(), &metadata, now());
-            row.await?.ok_or(Error::SubjectNotFound(id))?.try_into()
+        let (caller, gallery) = (caller.clone(), self.find_gallery(gallery).await?.key);
+        let metadata = encode_metadata(metadata)?;
+        self.write(move |mut write| async move {
+            let row = write.set_metadata(gallery, id.as_str(), &metadata, now()).await?;
+            let row = row.ok_or(Error::SubjectNotFound(id))?;
+            write.audit(&[Action::SetMetadata.on(&caller, gallery, Some(row.key))]).await?;
+            write.commit().await?;
+            row.try_into()
         })
         .await
     }
 
-    pub async fn erase_subject(self: &Arc<Self>, gallery: &GalleryName, id: SubjectId) -> Result<()> {
-        let gallery = self.find_gallery(gallery).await?;
-        self.write(|service| async move {
-            let key = service.store.delete_subject(gallery.key, id.as_str()).await?;
-            gallery.index.remove(key.ok_or(Error::SubjectNotFound(id))?).await;
-            Ok(())
+    pub async fn erase_subject(self: &Arc<Self>, caller: &Caller, gallery: &GalleryName, id: SubjectId) -> Result<()> {
+        let (service, caller, gallery) = (self.clone(), caller.clone(), self.find_gallery(gallery).await?.key);
+        self.flush_audit().await;
+        let delete = move |mut write: Write| async move {
+            let subject = write.delete_subject(gallery, id.as_str()).await?.ok_or(Error::SubjectNotFound(id))?;
+            write.audit(&[Action::EraseSubject.on(&caller, gallery, Some(subject))]).await?;
+            Ok(write.commit().await?)
+        };
+        super::detached(async move {
+            let deleted = service.write(delete).await;
+            // Also if the subject is not found: this may be the retry of an erasure that failed here.
+            service.scrub().await?;
+            deleted
         })
         .await
     }
@@ -135,13 +146,22 @@ impl Service {
     }
 }
 
-/// Unix seconds.
-pub(super) fn now() -> i64 {
-    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH);
-    elapsed.unwrap_or_default().as_secs() as i64
+pub(super) fn encode_metadata(metadata: Metadata) -> Result<String> {
+    let metadata = Value::Object(metadata);
+    if depth(&metadata) > MAX_METADATA_DEPTH {
+        return Err(Error::MetadataTooDeep(MAX_METADATA_DEPTH));
+    }
+    let text = metadata.to_string();
+    if text.len() > MAX_METADATA_BYTES {
+        return Err(Error::MetadataTooLarge { size: text.len(), limit: MAX_METADATA_BYTES });
+    }
+    Ok(text)
 }
 
-fn timestamp(seconds: i64) -> String {
-    let time = UNIX_EPOCH + Duration::from_secs(seconds.unsigned_abs());
-    humantime::format_rfc3339_seconds(time).to_string()
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }

@@ -2,7 +2,7 @@
 
 use futures_util::{Stream, TryStreamExt};
 
-use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Transaction};
+use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Write};
 
 #[derive(sqlx::FromRow)]
 pub struct FrameRow {
@@ -49,71 +49,86 @@ impl Store {
             .map_err(StoreError::from)
     }
 
-    /// Commits `write`, or returns `None` if the subject is no longer as `write.base` says.
-    pub async fn commit_enrolment(&self, write: EnrolmentWrite) -> Result<Option<SubjectRow>> {
-        let mut transaction = self.begin_write().await?;
-        let Some(subject) = advance_revision(&mut transaction, &write).await? else {
-            return Ok(None);
-        };
-        sqlx::query("DELETE FROM frames WHERE subject_id = $1 AND ordinal >= $2")
-            .bind(subject.key)
-            .bind(write.kept as i64)
-            .execute(&mut *transaction)
-            .await?;
-        for (ordinal, row) in (write.kept as i64..).zip(write.frames) {
-            sqlx::query("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES ($1, $2, $3, $4)")
-                .bind(subject.key)
-                .bind(ordinal)
-                .bind(row.digest)
-                .bind(row.frame)
-                .execute(&mut *transaction)
-                .await?;
-        }
-        sqlx::query(
-            "INSERT INTO templates (subject_id, template) VALUES ($1, $2)
-             ON CONFLICT (subject_id) DO UPDATE SET template = excluded.template",
-        )
-        .bind(subject.key)
-        .bind(write.template)
-        .execute(&mut *transaction)
-        .await?;
-        sqlx::query(
-            "INSERT INTO codes (subject_id, gallery_id, code) VALUES ($1, $2, $3)
-             ON CONFLICT (subject_id) DO UPDATE SET code = excluded.code",
-        )
-        .bind(subject.key)
-        .bind(write.gallery)
-        .bind(write.code)
-        .execute(&mut *transaction)
-        .await?;
-        transaction.commit().await?;
-        Ok(Some(subject))
+    /// `None` if there is no such frame, or the gallery keeps none.
+    pub async fn frame(&self, subject: SubjectKey, ordinal: u32) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT frame FROM frames WHERE subject_id = $1 AND ordinal = $2");
+        Ok(query.bind(subject).bind(i64::from(ordinal)).fetch_optional(&self.pool).await?.flatten())
     }
 }
 
-async fn advance_revision(transaction: &mut Transaction, write: &EnrolmentWrite) -> Result<Option<SubjectRow>> {
-    let query = match write.base {
-        None => sqlx::query_as(
-            "INSERT INTO subjects
+impl Write {
+    /// Applies `write`, or returns `None` if the subject is no longer as `write.base` says.
+    pub async fn enrol(&mut self, write: EnrolmentWrite) -> Result<Option<SubjectRow>> {
+        let Some(subject) = self.advance_revision(&write).await? else {
+            return Ok(None);
+        };
+        if write.base.is_some() {
+            let query = sqlx::query("DELETE FROM frames WHERE subject_id = $1 AND ordinal >= $2");
+            query.bind(subject.key).bind(write.kept as i64).execute(&mut *self.transaction).await?;
+        }
+        self.add_frames(subject.key, write.kept, write.frames).await?;
+        self.set_template(write.gallery, subject.key, write.template, write.code).await?;
+        self.announce(Some(write.gallery), Some(subject.key)).await?;
+        Ok(Some(subject))
+    }
+
+    pub(super) async fn add_frames(&mut self, subject: SubjectKey, first: usize, frames: Vec<FrameRow>) -> Result<()> {
+        for (ordinal, row) in (first as i64..).zip(frames) {
+            sqlx::query("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES ($1, $2, $3, $4)")
+                .bind(subject)
+                .bind(ordinal)
+                .bind(row.digest)
+                .bind(row.frame)
+                .execute(&mut *self.transaction)
+                .await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn set_template(
+        &mut self,
+        gallery: GalleryKey,
+        subject: SubjectKey,
+        template: Vec<u8>,
+        code: Vec<u8>,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO templates (subject_id, template) VALUES ($1, $2)
+             ON CONFLICT (subject_id) DO UPDATE SET template = excluded.template",
+        );
+        query.bind(subject).bind(template).execute(&mut *self.transaction).await?;
+        let query = sqlx::query(
+            "INSERT INTO codes (subject_id, gallery_id, code) VALUES ($1, $2, $3)
+             ON CONFLICT (subject_id) DO UPDATE SET code = excluded.code",
+        );
+        query.bind(subject).bind(gallery).bind(code).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    async fn advance_revision(&mut self, write: &EnrolmentWrite) -> Result<Option<SubjectRow>> {
+        let query = match write.base {
+            None => sqlx::query_as(
+                "INSERT INTO subjects
                  (gallery_id, name, image_count, report, created_at, updated_at, quality, revision, metadata)
              VALUES ($1, $2, $3, $4, $5, $5, $6, 1, '{}')
              ON CONFLICT (gallery_id, name) DO NOTHING RETURNING *",
-        )
-        .bind(write.gallery)
-        .bind(&write.name),
-        Some((subject, revision)) => sqlx::query_as(
-            "UPDATE subjects
+            )
+            .bind(write.gallery)
+            .bind(&write.name),
+            Some((subject, revision)) => sqlx::query_as(
+                "UPDATE subjects
              SET image_count = $3, report = $4, updated_at = $5, quality = $6, revision = revision + 1
              WHERE id = $1 AND revision = $2 RETURNING *",
-        )
-        .bind(subject)
-        .bind(revision),
-    };
-    Ok(query
-        .bind((write.kept + write.frames.len()) as i64)
-        .bind(&write.report)
-        .bind(write.now)
-        .bind(&write.quality)
-        .fetch_optional(&mut **transaction)
-        .await?)
+            )
+            .bind(subject)
+            .bind(revision),
+        };
+        Ok(query
+            .bind((write.kept + write.frames.len()) as i64)
+            .bind(&write.report)
+            .bind(write.now)
+            .bind(&write.quality)
+            .fetch_optional(&mut *self.transaction)
+            .await?)
+    }
 }

@@ -1,6 +1,6 @@
-//! Gallery rows.
+//! The rows of galleries that have a name. `staging` has the hidden ones.
 
-use super::{GalleryKey, Result, Store};
+use super::{GalleryKey, Result, Store, Write};
 
 #[derive(sqlx::FromRow)]
 pub struct GalleryRow {
@@ -12,33 +12,43 @@ pub struct GalleryRow {
 
 impl Store {
     pub async fn galleries(&self) -> Result<Vec<GalleryRow>> {
-        Ok(sqlx::query_as("SELECT id, name, recipe FROM galleries").fetch_all(&self.pool).await?)
+        let query = sqlx::query_as("SELECT id, name, recipe FROM galleries WHERE name IS NOT NULL");
+        Ok(query.fetch_all(&self.pool).await?)
     }
 
-    /// Creates an empty gallery under a new key, erasing any other of that name.
-    pub async fn reset_gallery(&self, name: &str, recipe: &str) -> Result<GalleryKey> {
-        let mut transaction = self.begin_write().await?;
-        sqlx::query("DELETE FROM galleries WHERE name = $1").bind(name).execute(&mut *transaction).await?;
-        let key = sqlx::query_scalar("INSERT INTO galleries (name, recipe) VALUES ($1, $2) RETURNING id")
-            .bind(name)
-            .bind(recipe)
-            .fetch_one(&mut *transaction)
-            .await?;
-        transaction.commit().await?;
+    pub async fn gallery(&self, key: GalleryKey) -> Result<Option<GalleryRow>> {
+        let query = sqlx::query_as("SELECT id, name, recipe FROM galleries WHERE id = $1 AND name IS NOT NULL");
+        Ok(query.bind(key).fetch_optional(&self.pool).await?)
+    }
+}
+
+impl Write {
+    pub async fn gallery_named(&mut self, name: &str) -> Result<Option<GalleryRow>> {
+        let query = sqlx::query_as("SELECT id, name, recipe FROM galleries WHERE name = $1");
+        Ok(query.bind(name).fetch_optional(&mut *self.transaction).await?)
+    }
+
+    /// Whether the gallery has been neither erased nor replaced.
+    pub async fn has_gallery(&mut self, gallery: GalleryKey) -> Result<bool> {
+        let query = sqlx::query("SELECT id FROM galleries WHERE id = $1 AND name IS NOT NULL");
+        Ok(query.bind(gallery).fetch_optional(&mut *self.transaction).await?.is_some())
+    }
+
+    pub async fn has_subjects(&mut self, gallery: GalleryKey) -> Result<bool> {
+        let query = sqlx::query("SELECT id FROM subjects WHERE gallery_id = $1 LIMIT 1");
+        Ok(query.bind(gallery).fetch_optional(&mut *self.transaction).await?.is_some())
+    }
+
+    /// Creates an empty gallery under a new key, hiding any other of that name.
+    pub async fn reset_gallery(&mut self, name: &str, recipe: &str) -> Result<GalleryKey> {
+        let key = self.begin_staging(recipe, None, 0).await?;
+        self.publish(key, name).await?;
         Ok(key)
     }
 
-    pub async fn set_recipe(&self, gallery: GalleryKey, recipe: &str) -> Result<()> {
-        sqlx::query("UPDATE galleries SET recipe = $2 WHERE id = $1")
-            .bind(gallery)
-            .bind(recipe)
-            .execute(&self.pool)
-            .await?;
-        Ok(())
-    }
-
-    pub async fn delete_gallery(&self, gallery: GalleryKey) -> Result<()> {
-        sqlx::query("DELETE FROM galleries WHERE id = $1").bind(gallery).execute(&self.pool).await?;
-        Ok(())
+    pub async fn set_recipe(&mut self, gallery: GalleryKey, recipe: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE galleries SET recipe = $2 WHERE id = $1");
+        query.bind(gallery).bind(recipe).execute(&mut *self.transaction).await?;
+        self.announce(Some(gallery), None).await
     }
 }

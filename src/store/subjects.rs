@@ -1,8 +1,9 @@
 //! Subject rows: reading, listing, metadata and erasure.
 
 use sqlx::AssertSqlSafe;
+use sqlx::any::AnyRow;
 
-use super::{Backend, GalleryKey, Result, Store, SubjectKey};
+use super::{GalleryKey, Result, Store, SubjectKey, Write};
 
 #[derive(sqlx::FromRow)]
 pub struct SubjectRow {
@@ -35,7 +36,7 @@ impl Store {
     /// Runs `select`, which ends in a column, for the rows where that column is one of `keys`.
     pub(super) async fn rows_of<T>(&self, select: &'static str, keys: &[SubjectKey]) -> Result<Vec<T>>
     where
-        T: for<'r> sqlx::FromRow<'r, <Backend as sqlx::Database>::Row> + Send + Unpin,
+        T: for<'r> sqlx::FromRow<'r, AnyRow> + Send + Unpin,
     {
         let Some(last) = keys.last() else { return Ok(Vec::new()) };
         // A few lengths of list keep the cache of prepared statements small.
@@ -55,16 +56,22 @@ impl Store {
             .fetch_all(&self.pool)
             .await?)
     }
+}
+
+impl Write {
+    pub async fn has_subject(&mut self, subject: SubjectKey) -> Result<bool> {
+        let query = sqlx::query("SELECT id FROM subjects WHERE id = $1");
+        Ok(query.bind(subject).fetch_optional(&mut *self.transaction).await?.is_some())
+    }
 
     pub async fn set_metadata(
-        &self,
+        &mut self,
         gallery: GalleryKey,
         name: &str,
         metadata: &str,
         now: i64,
     ) -> Result<Option<SubjectRow>> {
-        let mut transaction = self.begin_write().await?;
-        let row = sqlx::query_as(
+        Ok(sqlx::query_as(
             "UPDATE subjects SET metadata = $3, updated_at = $4
              WHERE gallery_id = $1 AND name = $2 RETURNING *",
         )
@@ -72,21 +79,26 @@ impl Store {
         .bind(name)
         .bind(metadata)
         .bind(now)
-        .fetch_optional(&mut *transaction)
-        .await?;
-        transaction.commit().await?;
-        Ok(row)
+        .fetch_optional(&mut *self.transaction)
+        .await?)
     }
 
-    /// Erases a subject with its frames and template, and says which row it was.
-    pub async fn delete_subject(&self, gallery: GalleryKey, name: &str) -> Result<Option<SubjectKey>> {
-        let mut transaction = self.begin_write().await?;
-        let key = sqlx::query_scalar("DELETE FROM subjects WHERE gallery_id = $1 AND name = $2 RETURNING id")
-            .bind(gallery)
-            .bind(name)
-            .fetch_optional(&mut *transaction)
-            .await?;
-        transaction.commit().await?;
-        Ok(key)
+    /// Erases a subject with its frames and template, and any copy that a rebuild has staged.
+    /// Says which row it was.
+    pub async fn delete_subject(&mut self, gallery: GalleryKey, name: &str) -> Result<Option<SubjectKey>> {
+        let deleted: Vec<(GalleryKey, SubjectKey)> = sqlx::query_as(
+            "DELETE FROM subjects
+             WHERE name = $2 AND gallery_id IN (SELECT id FROM galleries WHERE id = $1 OR source_id = $1)
+             RETURNING gallery_id, id",
+        )
+        .bind(gallery)
+        .bind(name)
+        .fetch_all(&mut *self.transaction)
+        .await?;
+        let Some(&(_, subject)) = deleted.iter().find(|(holder, _)| *holder == gallery) else {
+            return Ok(None);
+        };
+        self.announce(Some(gallery), Some(subject)).await?;
+        Ok(Some(subject))
     }
 }

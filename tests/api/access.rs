@@ -1,4 +1,4 @@
-//! Keys.
+//! The owner's key, and going without.
 
 use std::fs;
 
@@ -6,11 +6,10 @@ use reqwest::Method;
 
 use crate::harness::{KEY, TestApp, assert_mentions, send};
 
-#[tokio::test]
-async fn every_route_under_v1_needs_the_key() {
-    let app = TestApp::start().await;
+/// Each method and route under `/v1` in the API's description.
+pub fn keyed_operations() -> Vec<(Method, String)> {
     let document = facespan::http::openapi_yaml();
-    let (mut path, mut checked) = ("", 0);
+    let (mut path, mut operations) = ("", Vec::new());
     for line in document.lines() {
         if let Some(route) = line.strip_prefix("  ").filter(|rest| rest.starts_with('/')) {
             path = route.trim_end_matches(':');
@@ -18,17 +17,24 @@ async fn every_route_under_v1_needs_the_key() {
         if path.starts_with("/v1/")
             && ["    get:", "    put:", "    post:", "    patch:", "    delete:"].contains(&line)
         {
-            let method: Method = line.trim_matches([' ', ':']).to_uppercase().parse().unwrap();
-            let request = || app.anonymous(method.clone(), &path.replace("{gallery}", "lab"));
-            for request in [request(), request().bearer_auth("wrong"), request().bearer_auth(&KEY[1..])] {
-                let reply = send(request).await;
-                reply.problem(401, "unauthorized");
-                assert_eq!(reply.headers["www-authenticate"], "Bearer");
-            }
-            checked += 1;
+            operations.push((line.trim_matches([' ', ':']).to_uppercase().parse().unwrap(), path.to_owned()));
         }
     }
-    assert!(checked >= 13, "only {checked} operations were found");
+    assert!(operations.len() >= 24, "only {} operations were found", operations.len());
+    operations
+}
+
+#[tokio::test]
+async fn every_route_under_v1_needs_the_key() {
+    let app = TestApp::start().await;
+    for (method, path) in keyed_operations() {
+        let request = || app.anonymous(method.clone(), &path.replace("{gallery}", "lab"));
+        for request in [request(), request().bearer_auth("wrong"), request().bearer_auth(&KEY[1..])] {
+            let reply = send(request).await;
+            reply.problem(401, "unauthorized");
+            assert_eq!(reply.headers["www-authenticate"], "Bearer");
+        }
+    }
 }
 
 #[tokio::test]

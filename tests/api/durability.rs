@@ -7,6 +7,7 @@ use std::time::Duration;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use crate::cli::run;
 use crate::faces::{self, ALICE, BOB, STRANGER};
 use crate::harness::{KEY, LAB, TestApp, assert_mentions, column, subject, wait_for};
 
@@ -78,8 +79,40 @@ async fn shutdown_finishes_the_request_in_flight() {
 
 #[tokio::test]
 async fn a_second_server_on_the_same_file_is_refused() {
-    let app = TestApp::start().await;
+    let app = TestApp::start_as(&[]).await;
     let output = app.command().arg("serve").output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert_mentions(&String::from_utf8_lossy(&output.stderr), &["another server", "facespan.db"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_second_server_is_refused_through_a_link_too() {
+    let app = TestApp::start_as(&[]).await;
+    std::os::unix::fs::symlink("facespan.db", app.path("link.db")).unwrap();
+    assert_mentions(&run(app.command().args(["serve", "--database", "link.db"]), 2), &["another server"]);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_disk_that_takes_no_more_fails_writes_while_reads_go_on_and_then_recovers() {
+    let app = TestApp::start_as(&[]).await;
+    app.enrol("alice", &faces::enrolment(ALICE)).await.ok(201);
+    let limit_files = |size: &str| {
+        run(std::process::Command::new("prlimit").args([format!("--pid={}", app.pid()), format!("--fsize={size}:")]), 0)
+    };
+    limit_files("65536");
+    let set = faces::enrolment(BOB);
+    for _ in 0..12 {
+        app.enrol("bob", &set).await.problem(507, "storage-full");
+    }
+    app.get(&subject("bob")).await.problem(404, "subject-not-found");
+    assert_eq!((app.match_of(ALICE).await, app.match_of(BOB).await), (json!("alice"), Value::Null));
+    assert!(app.download(&format!("{LAB}/export")).await.len() > 10_000);
+
+    limit_files("unlimited");
+    app.enrol("bob", &set).await.ok(201);
+    assert_eq!(app.match_of(BOB).await, "bob");
+    let trail = app.get("/v1/audit?gallery=lab&subject=alice").await.ok(200);
+    assert_eq!(column(&trail["entries"], "/action"), json!(["identify-match", "enrol"]));
 }

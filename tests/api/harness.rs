@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::faces::{self, File};
+use crate::postgres;
 
 pub const KEY: &str = "key-of-the-tests";
 /// An aligned gallery, which [`TestApp::start`] creates.
@@ -41,7 +42,16 @@ impl TestApp {
         Self::start_with(&[]).await
     }
 
+    /// On a new PostgreSQL database if the tests were given a server, and else on SQLite.
     pub async fn start_with(flags: &[&str]) -> Self {
+        match postgres::server() {
+            Some(_) => Self::start_as(&[&["--database", &postgres::new_database().await], flags].concat()).await,
+            None => Self::start_as(flags).await,
+        }
+    }
+
+    /// With these flags alone, so on SQLite unless they name another database.
+    pub async fn start_as(flags: &[&str]) -> Self {
         let app = Self::launch(&[&["serve", "--api-key", KEY], flags].concat());
         app.put(LAB, json!({"alignment": "aligned"})).await.ok(201);
         app
@@ -68,12 +78,47 @@ impl TestApp {
 
     /// `kill -9`, then a new process on the same files.
     pub fn crash_and_restart(&mut self) {
+        self.crash();
+        self.restart();
+    }
+
+    pub fn crash(&mut self) {
         self.process.kill();
+    }
+
+    pub fn restart(&mut self) {
         (self.process, self.url) = spawn(self.folder.path(), &self.arguments);
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.0.id()
+    }
+
+    /// A command with the owner's key.
+    pub fn owner(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command();
+        command.env("FACESPAN_API_KEY", KEY).args(arguments);
+        command
+    }
+
+    /// Creates a key, and returns its secret.
+    pub async fn new_key(&self, request: Value) -> String {
+        self.post("/v1/keys", request).await.ok(201)["key"].as_str().unwrap().to_owned()
+    }
+
+    pub async fn download(&self, path: &str) -> Vec<u8> {
+        let response = self.request(Method::GET, path).send().await.unwrap();
+        response.error_for_status().unwrap().bytes().await.unwrap().into()
+    }
+
+    /// SQLite's main file, its log and the rest, end to end.
+    pub fn database_bytes(&self) -> Vec<u8> {
+        let files = ["facespan.db", "facespan.db-wal", "facespan.db-shm"];
+        files.iter().flat_map(|name| fs::read(self.path(name)).unwrap_or_default()).collect()
+    }
+
     pub fn terminate(&self) {
-        let kill = format!("kill -TERM {}", self.process.0.id());
+        let kill = format!("kill -TERM {}", self.pid());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
@@ -202,6 +247,19 @@ pub fn assert_mentions(text: &str, words: &[&str]) {
     }
 }
 
+pub fn holds(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window[0] == part[0] && window == part)
+}
+
+/// Asks until the answer is yes.
+pub async fn eventually(mut ask: impl AsyncFnMut() -> bool) {
+    let start = Instant::now();
+    while !ask().await {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
 pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
@@ -234,9 +292,10 @@ fn spawn(folder: &Path, arguments: &[String]) -> (Process, String) {
         let exited = process.0.try_wait().unwrap().is_some();
         let log = fs::read_to_string(folder.join("log")).unwrap();
         assert!(!exited, "the server stopped:\n{log}");
-        let (_, rest) = log.split_once("http://127.0.0.1:")?;
+        let (before, rest) = log.split_once("://127.0.0.1:")?;
+        let scheme = if before.ends_with("https") { "https" } else { "http" };
         let (port, _) = rest.split_once(|c: char| !c.is_ascii_digit())?;
-        Some(format!("http://127.0.0.1:{port}"))
+        Some(format!("{scheme}://127.0.0.1:{port}"))
     });
     (process, url)
 }

@@ -1,16 +1,30 @@
 //! The built program, used as a client would use it.
 
 mod access;
+mod audit;
+mod backups;
 mod bad_input;
 mod cli;
+mod crashes;
 mod durability;
 mod enrolment;
+mod erasure;
 mod evaluation;
+mod exports;
 mod faces;
+mod fuzz;
 mod galleries;
 mod harness;
+mod keys;
 mod matching;
+mod memory;
 mod model;
+mod network;
 mod operations;
 mod photos;
+mod pictures;
+mod postgres;
+mod rebuild;
+mod replicas;
+mod stored;
 mod subjects;

@@ -25,7 +25,8 @@ use crate::face::{Alignment, Registrar};
 use crate::template::Recipe;
 use dataset::{Dataset, Listing};
 use document::Document;
-use options::{MatcherOptions, ProtocolOptions, RecipeOptions};
+pub(super) use options::RecipeOptions;
+use options::{MatcherOptions, ProtocolOptions};
 
 /// Measure error rates on your own faces, or run the paper's experiments on them; needs no server
 #[derive(Args)]

@@ -6,17 +6,20 @@ use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
 use crate::face::{Eyes, FaceChoice};
-use crate::http::extract::parse_document;
+use crate::http::extract::{Binary, parse_document};
 use crate::http::problem::{Problem, Result};
 use crate::service::Upload;
 use crate::template::RecipeRequest;
+
+/// Far more than eyes or a box take.
+const MAX_VALUE_BYTES: usize = 4_096;
 
 /// One set of images of one person.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "describes the form to OpenAPI")]
 pub struct SetForm {
     /// Every file part is an image, a zip of images or an animation, whatever its field or file name.
-    images: Vec<File>,
+    images: Vec<Binary>,
     /// `[[x, y], [x, y]]` or `null`: one field for each file, in order, or one for them all.
     eyes: Option<Vec<String>>,
     /// Which of several faces is meant, given as `eyes` is: an index from 0, left to right,
@@ -29,8 +32,8 @@ pub struct SetForm {
 #[expect(dead_code, reason = "describes the form to OpenAPI")]
 pub struct PairForm {
     /// Treated as an enrolment is: the larger set belongs here.
-    reference: Vec<File>,
-    probe: Vec<File>,
+    reference: Vec<Binary>,
+    probe: Vec<Binary>,
     /// As `eyes` in an enrolment.
     reference_eyes: Option<Vec<String>>,
     probe_eyes: Option<Vec<String>>,
@@ -41,11 +44,6 @@ pub struct PairForm {
     #[schema(example = r#"{"alignment": "aligned"}"#)]
     recipe: Option<String>,
 }
-
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-#[expect(dead_code, reason = "describes the form to OpenAPI")]
-struct File(Vec<u8>);
 
 pub async fn read_set(mut form: Multipart) -> Result<ImageSet> {
     let mut set = PartialSet::default();
@@ -126,7 +124,7 @@ struct PartialSet {
 
 impl PartialSet {
     fn add_image(&mut self, part: Part) -> Result<()> {
-        self.uploads.push(Upload { name: part.file_name, bytes: Ok(part.bytes), eyes: None, face: None });
+        self.uploads.push(Upload { name: part.file_name, bytes: Ok(part.bytes), eyes: None, face: None, memory: None });
         Ok(Upload::check_count(self.uploads.len())?)
     }
 
@@ -157,6 +155,6 @@ impl PartialSet {
 
 fn add_value<T: DeserializeOwned>(values: &mut Vec<Option<T>>, part: &Part, shape: &str) -> Result<()> {
     let invalid = |error| Problem::invalid_body(format!("`{}` is {shape} or `null`: {error}", part.field));
-    values.push(serde_json::from_slice(&part.bytes).map_err(invalid)?);
+    values.push(serde_json::from_slice(&part.bytes[..part.bytes.len().min(MAX_VALUE_BYTES)]).map_err(invalid)?);
     Ok(Upload::check_count(values.len())?)
 }

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
 use crate::face::{Eyes, FaceChoice};
+use crate::http::extract::small;
 use crate::service::{MAX_SET_IMAGES, Reason, Upload};
 use crate::template::RecipeRequest;
 
@@ -45,7 +46,7 @@ pub struct PairJson {
     reference: Uploads,
     #[schema(value_type = Vec<Image>)]
     probe: Uploads,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "small")]
     recipe: RecipeRequest,
 }
 
@@ -63,6 +64,7 @@ struct DescribedImage {
     /// Base64. It may have a data-URI prefix and line breaks.
     data: String,
     eyes: Option<Eyes>,
+    #[serde(default, deserialize_with = "small")]
     face: Option<FaceChoice>,
     /// Repeated in the reply.
     name: Option<String>,
@@ -89,7 +91,7 @@ impl From<Image> for Upload {
             Image::Described(image) => (image.data, image.eyes, image.face, image.name),
         };
         let bytes = decode_base64(&data);
-        Self { name, bytes, eyes, face }
+        Self { name, bytes, eyes, face, memory: None }
     }
 }
 

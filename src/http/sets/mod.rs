@@ -2,17 +2,26 @@
 
 mod form;
 mod json;
+mod meter;
 
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::{StatusCode, header};
+use serde::de::DeserializeOwned;
 
 pub use form::{PairForm, SetForm};
 pub use json::{PairJson, SetJson};
 
+use super::AppState;
 use super::extract::parse_images;
 use super::problem::{Problem, Result};
-use crate::service::Upload;
+use crate::service::{Hold, Upload};
 use crate::template::RecipeRequest;
+use meter::{Meter, share_out};
+
+/// A part is copied as its buffer grows.
+const FORM_COPIES: usize = 2;
+/// The body, one image's base64, and its bytes.
+const JSON_COPIES: usize = 3;
 
 /// The body of enrol, identify and verify.
 pub struct ImageSet(pub Vec<Upload>);
@@ -24,25 +33,37 @@ pub struct SetPair {
     pub recipe: RecipeRequest,
 }
 
-impl<S: Send + Sync> FromRequest<S> for ImageSet {
+impl FromRequest<AppState> for ImageSet {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        if is_multipart(&request)? {
-            return form::read_set(Multipart::from_request(request, state).await?).await;
-        }
-        Ok(parse_images::<SetJson>(request).await?.into())
+    async fn from_request(request: Request, state: &AppState) -> Result<Self> {
+        let (mut set, memory) = read::<_, SetJson, _>(request, state, form::read_set).await?;
+        share_out(memory, &mut set.0);
+        Ok(set)
     }
 }
 
-impl<S: Send + Sync> FromRequest<S> for SetPair {
+impl FromRequest<AppState> for SetPair {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        if is_multipart(&request)? {
-            return form::read_pair(Multipart::from_request(request, state).await?).await;
-        }
-        Ok(parse_images::<PairJson>(request).await?.into())
+    async fn from_request(request: Request, state: &AppState) -> Result<Self> {
+        let (mut pair, memory) = read::<_, PairJson, _>(request, state, form::read_pair).await?;
+        share_out(memory, pair.reference.iter_mut().chain(&mut pair.probe));
+        Ok(pair)
+    }
+}
+
+async fn read<T, Json, Form>(request: Request, state: &AppState, read_form: fn(Multipart) -> Form) -> Result<(T, Hold)>
+where
+    Json: DeserializeOwned + Into<T> + Send + 'static,
+    Form: Future<Output = Result<T>>,
+{
+    if is_multipart(&request)? {
+        let (meter, request) = Meter::attach(request, &state.service, FORM_COPIES)?;
+        meter.finish(read_form(Multipart::from_request(request, state).await?).await)
+    } else {
+        let (meter, request) = Meter::attach(request, &state.service, JSON_COPIES)?;
+        meter.finish(parse_images::<Json>(request).await.map(Into::into))
     }
 }
 

@@ -1,0 +1,105 @@
+//! `facespan keys`.
+
+use std::num::NonZeroU32;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::Connection;
+use super::output::{self, Format};
+use crate::service::{GalleryName, KeyName, KeyRequest, Role};
+
+/// Create, list and revoke API keys
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan keys create front-door --role match --galleries lab
+  facespan keys list
+  facespan keys revoke front-door")]
+pub struct Keys {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Create a key and print it, this once
+    Create {
+        /// What the audit trail calls it
+        name: KeyName,
+        /// What it may do
+        #[arg(long, env = "FACESPAN_ROLE")]
+        role: Role,
+        /// The only galleries that it reaches, as a comma list [default: all]
+        #[arg(long, env = "FACESPAN_GALLERIES", value_delimiter = ',', value_name = "NAMES")]
+        galleries: Option<Vec<GalleryName>>,
+        /// Its rate limit [default: 6000]
+        #[arg(long, env = "FACESPAN_REQUESTS_PER_MINUTE", value_name = "COUNT")]
+        requests_per_minute: Option<NonZeroU32>,
+        #[command(flatten)]
+        format: Format,
+        #[command(flatten)]
+        connection: Connection,
+    },
+    /// List the keys, without their secrets
+    List {
+        #[command(flatten)]
+        format: Format,
+        #[command(flatten)]
+        connection: Connection,
+    },
+    /// End a key at once
+    Revoke {
+        /// The key's name
+        name: KeyName,
+        #[command(flatten)]
+        connection: Connection,
+    },
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    name: KeyName,
+    role: Role,
+    galleries: Option<Vec<GalleryName>>,
+    requests_per_minute: u32,
+    created_at: String,
+}
+
+impl Keys {
+    pub async fn run(self) -> Result<()> {
+        match self.action {
+            Action::Create { name, role, galleries, requests_per_minute, format, connection } => {
+                let (client, key) = (connection.client()?, KeyRequest { name, role, galleries, requests_per_minute });
+                let reply = client.json(client.request(Method::POST, &["v1", "keys"]).json(&key)).await?;
+                format.print(&reply, &output::inert(&String::deserialize(&reply["key"])?))
+            }
+            Action::List { format, connection } => {
+                let client = connection.client()?;
+                let reply = client.json(client.request(Method::GET, &["v1", "keys"])).await?;
+                let rows = Vec::deserialize(&reply["keys"])?.into_iter().map(Listed::row);
+                format.print(&reply, &output::table(&["name", "role", "galleries", "a minute", "created"], rows))
+            }
+            Action::Revoke { name, connection } => {
+                let client = connection.client()?;
+                client.send(client.request(Method::DELETE, &["v1", "keys", name.as_str()])).await?;
+                output::print(&format!("Revoked {name}."))
+            }
+        }
+    }
+}
+
+impl Listed {
+    fn row(self) -> Vec<String> {
+        vec![
+            self.name.to_string(),
+            self.role.as_str().to_owned(),
+            self.galleries.map_or("all".to_owned(), |names| json!(names).to_string()),
+            self.requests_per_minute.to_string(),
+            output::inert(&self.created_at),
+        ]
+    }
+}

@@ -1,0 +1,61 @@
+//! `facespan rebuild`.
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::Connection;
+use super::eval::RecipeOptions;
+use super::output::{self, FailedSubject, Format};
+use crate::service::GalleryName;
+use crate::template::PatchChoice;
+
+/// Build a new gallery from a stored one under another recipe, without uploading again
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan rebuild lab cheek --patches left-cheek
+  facespan rebuild lab lab-svd --compression svd --rank 6
+  facespan rebuild lab study --recipe study.json --skip-failed")]
+pub struct Rebuild {
+    /// The gallery whose frames are used; it stays as it is
+    source: GalleryName,
+    /// The new gallery's name
+    into: GalleryName,
+    #[command(flatten)]
+    recipe: RecipeOptions,
+    /// The only patches of the preset to keep, as a comma list
+    #[arg(long, env = "FACESPAN_PATCHES", value_delimiter = ',', value_name = "NAMES", conflicts_with = "recipe")]
+    patches: Option<Vec<String>>,
+    /// Leave out the subjects that cannot be rebuilt, rather than make no gallery
+    #[arg(long, env = "FACESPAN_SKIP_FAILED", value_parser = BoolishValueParser::new())]
+    skip_failed: bool,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Rebuild {
+    pub async fn run(self) -> Result<()> {
+        let client = self.connection.client()?;
+        let (mut recipe, alignment) = self.recipe.request()?;
+        if let Some(names) = self.patches {
+            recipe.patches = Some(names.into_iter().map(PatchChoice::Named).collect());
+        }
+        recipe.alignment = alignment.unwrap_or_default();
+        let mut recipe = json!(recipe);
+        if let (None, Some(fields)) = (alignment, recipe.as_object_mut()) {
+            fields.remove("alignment");
+        }
+        let body = json!({"into": self.into, "recipe": recipe, "skip_failed": self.skip_failed});
+        let reply =
+            client.json(client.in_gallery(Method::POST, self.source.as_str(), &["rebuild"]).json(&body)).await?;
+        let skipped = output::failed(&Vec::<FailedSubject>::deserialize(&reply["skipped"])?);
+        let count = usize::deserialize(&reply["gallery"]["subjects"])?;
+        self.format.print(&reply, &format!("Built {} from {}. Subjects: {count}.{skipped}", self.into, self.source))
+    }
+}

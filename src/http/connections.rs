@@ -1,0 +1,90 @@
+//! Accepting connections: TLS, and the limits that keep slow or idle clients from holding the server.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::timeout;
+use tokio_io_timeout::TimeoutWriter;
+use tokio_rustls::TlsAcceptor;
+
+/// More wait in the system's backlog.
+const MAX_CONNECTIONS: u32 = 2_048;
+/// The most that a connection buffers, and so the largest head of a request.
+const BUFFER_BYTES: usize = 64 << 10;
+
+#[derive(Clone)]
+pub struct Transport {
+    pub tls: Option<Arc<rustls::ServerConfig>>,
+    /// How long a client may take over a handshake or a request's head, stay idle, or stop reading.
+    pub client_timeout: Duration,
+}
+
+/// Serves until `stop`, and then until the requests in flight are answered.
+pub async fn serve(mut listener: TcpListener, router: Router, transport: Transport, stop: impl Future<Output = ()>) {
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+    let stopping = watch::Sender::new(false);
+    let accepting = async {
+        while let Ok(place) = places.clone().acquire_owned().await {
+            // axum's `accept` waits out errors such as too many open files.
+            let (stream, _) = axum::serve::Listener::accept(&mut listener).await;
+            let connection = transport.clone().greet(stream, router.clone(), stopping.subscribe());
+            tokio::spawn(async move {
+                if let Err(error) = connection.await {
+                    tracing::debug!("a connection ended: {error:#}");
+                }
+                drop(place);
+            });
+        }
+    };
+    tokio::select! {
+        () = accepting => {}
+        () = stop => {}
+    }
+    drop(listener);
+    stopping.send_replace(true);
+    stopping.closed().await;
+}
+
+impl Transport {
+    async fn greet(self, stream: TcpStream, router: Router, stopping: watch::Receiver<bool>) -> anyhow::Result<()> {
+        stream.set_nodelay(true)?;
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(self.client_timeout));
+        let stream = Box::pin(stream);
+        match self.tls.clone().map(TlsAcceptor::from) {
+            Some(tls) => {
+                self.converse(Box::new(timeout(self.client_timeout, tls.accept(stream)).await??), router, stopping)
+                    .await
+            }
+            None => self.converse(Box::new(stream), router, stopping).await,
+        }
+    }
+
+    async fn converse(
+        &self,
+        stream: Box<dyn Stream>,
+        router: Router,
+        mut stopping: watch::Receiver<bool>,
+    ) -> anyhow::Result<()> {
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(self.client_timeout).max_buf_size(BUFFER_BYTES);
+        let mut connection =
+            std::pin::pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+        tokio::select! {
+            ended = connection.as_mut() => return Ok(ended?),
+            _ = stopping.changed() => connection.as_mut().graceful_shutdown(),
+        }
+        Ok(connection.await?)
+    }
+}
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}

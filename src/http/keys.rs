@@ -1,0 +1,104 @@
+//! `/v1/keys` and `/v1/audit`.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::AppState;
+use super::extract::{Count, JsonBody, NoOptions};
+use super::problem::Result;
+use crate::service::{AuditPage, Caller, GalleryName, KeyName, KeyRequest, KeySummary, NewKey, Service, SubjectId};
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    OpenApiRouter::new().routes(routes!(create_key, list_keys)).routes(routes!(revoke_key)).routes(routes!(read_audit))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct KeyPath {
+    /// The key's name, not its secret.
+    #[param(value_type = String, example = "front-door", min_length = 1, max_length = 128)]
+    name: KeyName,
+}
+
+#[derive(Serialize, ToSchema)]
+struct KeyList {
+    keys: Vec<KeySummary>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct AuditQuery {
+    /// Only the entries of this gallery.
+    #[param(value_type = Option<String>, min_length = 1, max_length = 128)]
+    gallery: Option<GalleryName>,
+    /// Only the entries of this subject of `gallery`, which is then `default` unless given.
+    #[param(value_type = Option<String>, min_length = 1, max_length = 128)]
+    subject: Option<SubjectId>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<i64>,
+    /// The most entries on the page.
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
+    limit: Count<100>,
+}
+
+/// Create a key
+#[utoipa::path(
+    post, path = "/v1/keys", tag = "access", request_body = KeyRequest,
+    responses((status = CREATED, description = "The key, with its secret", body = NewKey))
+)]
+async fn create_key(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    _: Query<NoOptions>,
+    JsonBody(request): JsonBody<KeyRequest>,
+) -> Result<(StatusCode, Json<NewKey>)> {
+    Ok((StatusCode::CREATED, Json(service.create_key(&caller, request).await?)))
+}
+
+/// List the keys
+///
+/// The owner's key, which the server was started with, is not among them.
+#[utoipa::path(
+    get, path = "/v1/keys", tag = "access",
+    responses((status = OK, description = "Every key, by name", body = KeyList))
+)]
+async fn list_keys(State(service): State<Arc<Service>>, Extension(caller): Extension<Caller>) -> Result<Json<KeyList>> {
+    Ok(Json(KeyList { keys: service.keys(&caller).await? }))
+}
+
+/// Revoke a key
+#[utoipa::path(
+    delete, path = "/v1/keys/{name}", tag = "access", params(KeyPath),
+    responses((status = NO_CONTENT, description = "Revoked"))
+)]
+async fn revoke_key(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(path): Path<KeyPath>,
+) -> Result<StatusCode> {
+    service.revoke_key(&caller, path.name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Read the audit trail
+#[utoipa::path(
+    get, path = "/v1/audit", tag = "access", params(AuditQuery),
+    responses((status = OK, description = "One page, newest first", body = AuditPage))
+)]
+async fn read_audit(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Query(AuditQuery { gallery, subject, cursor, limit }): Query<AuditQuery>,
+) -> Result<Json<AuditPage>> {
+    let about = (gallery.is_some() || subject.is_some()).then(|| (gallery.unwrap_or_default(), subject));
+    Ok(Json(service.audit(&caller, about, cursor, limit.0).await?))
+}

@@ -1,0 +1,56 @@
+//! Which web pages may call the API.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
+use tower_http::cors::CorsLayer;
+
+use super::problem::{Problem, Result};
+
+const PREFLIGHT_LIFE: Duration = Duration::from_secs(600);
+
+/// The other sites whose pages are let in, such as `https://kiosk.example`.
+#[derive(Clone, Default)]
+pub struct Origins(pub Arc<[HeaderValue]>);
+
+impl Origins {
+    /// `None` if there are none, which leaves browsers refusing every other site.
+    pub(super) fn cors(&self) -> Option<CorsLayer> {
+        let layer = CorsLayer::new()
+            .allow_origin(self.0.to_vec())
+            .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
+            .expose_headers([header::RETRY_AFTER, HeaderName::from_static("x-request-id")])
+            .max_age(PREFLIGHT_LIFE);
+        (!self.0.is_empty()).then_some(layer)
+    }
+
+    /// Without a key to stop it, any page could post a form here, show a frame in an `<img>`,
+    /// or point its own host name at this address and read the replies.
+    pub(super) fn refuse_other_sites(&self, headers: &HeaderMap) -> Result<()> {
+        let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let host = text("host");
+        let is_own_page = match headers.get(header::ORIGIN) {
+            Some(origin) if self.0.contains(origin) => true,
+            Some(_) => {
+                text("origin").and_then(|origin| origin.split_once("://")).is_some_and(|(_, of)| Some(of) == host)
+            }
+            None => matches!(text("sec-fetch-site"), None | Some("same-origin" | "none")),
+        };
+        if is_own_page && host.is_none_or(is_loopback) {
+            return Ok(());
+        }
+        let detail = "with --no-auth the API answers only at a loopback name, \
+                      and only to its own pages and those of --cors-origin";
+        Err(Problem::new(StatusCode::FORBIDDEN, "cross-site", detail))
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    let Ok(authority) = host.parse::<Authority>() else { return false };
+    let name = authority.host().trim_matches(['[', ']']);
+    name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}

@@ -1,0 +1,103 @@
+//! Rebuild, export and import: the routes whose time and size follow the gallery's, and so have no limit on either.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Path, Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use futures_util::TryStreamExt;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tokio_util::io::StreamReader;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::AppState;
+use super::extract::{Binary, JsonBody, NoOptions, parse_document};
+use super::galleries::GalleryPath;
+use super::problem::Result;
+use crate::service::{Caller, GalleryName, GallerySummary, Rebuilt, Service};
+use crate::template::RecipeRequest;
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    OpenApiRouter::new().routes(routes!(rebuild)).routes(routes!(export)).routes(routes!(import))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"into": "cheek", "recipe": {"patches": ["left-cheek"]}}))]
+struct RebuildRequest {
+    /// The new gallery's name. A gallery that has it must be empty.
+    #[schema(value_type = String, min_length = 1, max_length = 128)]
+    into: GalleryName,
+    /// A preset plus overrides. `alignment` is the source's unless given.
+    #[serde(default)]
+    #[schema(value_type = RecipeRequest)]
+    recipe: Map<String, Value>,
+    /// Leave out the subjects that cannot be rebuilt, rather than make no gallery.
+    #[serde(default)]
+    skip_failed: bool,
+}
+
+/// Build a new gallery from this one
+///
+/// Each subject's kept frames are compressed again under another recipe, and its metadata is carried over.
+/// The new gallery appears whole or not at all.
+#[utoipa::path(
+    post, path = "/v1/galleries/{gallery}/rebuild", tag = "galleries", params(GalleryPath),
+    request_body = RebuildRequest,
+    responses((status = CREATED, description = "The new gallery", body = Rebuilt))
+)]
+async fn rebuild(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(GalleryPath { gallery }): Path<GalleryPath>,
+    _: Query<NoOptions>,
+    JsonBody(RebuildRequest { into, mut recipe, skip_failed }): JsonBody<RebuildRequest>,
+) -> Result<(StatusCode, Json<Rebuilt>)> {
+    let source = service.gallery(&gallery).await?;
+    recipe.entry("alignment").or_insert(json!(source.recipe.alignment));
+    let recipe = parse_document(Value::Object(recipe).to_string().as_bytes())?;
+    Ok((StatusCode::CREATED, Json(service.rebuild(&caller, &gallery, into, recipe, skip_failed).await?)))
+}
+
+/// Export a gallery
+///
+/// One checksummed file with the recipe and every subject's metadata, template and frames. It is not encrypted.
+#[utoipa::path(
+    get, path = "/v1/galleries/{gallery}/export", tag = "galleries", params(GalleryPath),
+    responses((status = OK, description = "The file", body = Binary, content_type = "application/octet-stream"))
+)]
+async fn export(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(GalleryPath { gallery }): Path<GalleryPath>,
+    _: Query<NoOptions>,
+) -> Result<impl IntoResponse> {
+    let file = service.export(&caller, &gallery).await?;
+    let file = file.inspect_err(|error| tracing::warn!("an export was cut short: {error:#}"));
+    let headers = [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, "attachment")];
+    Ok((headers, Body::from_stream(file)))
+}
+
+/// Import a gallery
+///
+/// The gallery must be new or empty. It takes the file's recipe. A cut or damaged file changes nothing.
+#[utoipa::path(
+    post, path = "/v1/galleries/{gallery}/import", tag = "galleries", params(GalleryPath),
+    request_body(content = Binary, content_type = "application/octet-stream"),
+    responses((status = CREATED, description = "The new gallery", body = GallerySummary))
+)]
+async fn import(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(GalleryPath { gallery }): Path<GalleryPath>,
+    _: Query<NoOptions>,
+    body: Body,
+) -> Result<(StatusCode, Json<GallerySummary>)> {
+    let file = StreamReader::new(body.into_data_stream().map_err(std::io::Error::other));
+    Ok((StatusCode::CREATED, Json(service.import(&caller, gallery, file).await?)))
+}

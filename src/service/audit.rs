@@ -1,0 +1,188 @@
+//! The audit trail. A write's entry is in its transaction. A read's waits in memory for up to a second,
+//! so that a match never waits for the disk.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::clock::{now, timestamp};
+use super::{Caller, GalleryName, KeyName, Result, Service, SubjectId};
+use crate::store::{AuditFilter, AuditRow, AuditWrite, GalleryKey, SubjectKey};
+
+const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
+/// What may wait while the database takes no writes. Later entries are counted and lost.
+const MAX_PENDING: usize = 100_000;
+
+pub(super) type PendingEntries = Mutex<Vec<AuditWrite>>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    PutGallery,
+    EraseGallery,
+    Rebuild,
+    Export,
+    Import,
+    Enrol,
+    SetMetadata,
+    EraseSubject,
+    ViewPictures,
+    Identify { matched: bool },
+    Verify { matched: bool },
+    Compare,
+    CreateKey,
+    RevokeKey,
+}
+
+/// One thing that a key did.
+#[derive(Serialize, ToSchema)]
+pub struct AuditEntry {
+    pub id: i64,
+    #[schema(format = DateTime)]
+    pub at: String,
+    /// The name of the key that did it.
+    #[schema(example = "front-door")]
+    pub by: String,
+    #[schema(example = "identify-match")]
+    pub action: String,
+    /// Null once it is erased.
+    pub gallery: Option<String>,
+    /// Null once it is erased.
+    pub subject: Option<String>,
+    /// Ties together the entries of one gallery, and outlasts its name.
+    pub gallery_number: Option<i64>,
+    /// The same for a subject.
+    pub subject_number: Option<i64>,
+    /// The name of the key that was created or revoked.
+    pub key: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct AuditPage {
+    /// Newest first.
+    pub entries: Vec<AuditEntry>,
+    /// The `cursor` of the next page, or null on the last.
+    #[schema(required)]
+    pub next_cursor: Option<i64>,
+}
+
+impl Action {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::PutGallery => "put-gallery",
+            Self::EraseGallery => "erase-gallery",
+            Self::Rebuild => "rebuild",
+            Self::Export => "export",
+            Self::Import => "import",
+            Self::Enrol => "enrol",
+            Self::SetMetadata => "set-metadata",
+            Self::EraseSubject => "erase-subject",
+            Self::ViewPictures => "view-pictures",
+            Self::Identify { matched: true } => "identify-match",
+            Self::Identify { matched: false } => "identify-no-match",
+            Self::Verify { matched: true } => "verify-match",
+            Self::Verify { matched: false } => "verify-no-match",
+            Self::Compare => "compare",
+            Self::CreateKey => "create-key",
+            Self::RevokeKey => "revoke-key",
+        }
+    }
+
+    pub fn by(self, caller: &Caller) -> AuditWrite {
+        let actor = caller.name.clone();
+        AuditWrite { at: now(), actor, action: self.as_str(), gallery: None, subject: None, key_name: None }
+    }
+
+    pub fn on(self, caller: &Caller, gallery: GalleryKey, subject: Option<SubjectKey>) -> AuditWrite {
+        AuditWrite { gallery: Some(gallery), subject, ..self.by(caller) }
+    }
+
+    pub fn on_key(self, caller: &Caller, key: &KeyName) -> AuditWrite {
+        AuditWrite { key_name: Some(key.to_string()), ..self.by(caller) }
+    }
+}
+
+impl From<AuditRow> for AuditEntry {
+    fn from(row: AuditRow) -> Self {
+        Self {
+            id: row.id,
+            at: timestamp(row.at),
+            by: row.actor,
+            action: row.action,
+            gallery: row.gallery,
+            subject: row.subject,
+            gallery_number: row.gallery_id,
+            subject_number: row.subject_id,
+            key: row.key_name,
+        }
+    }
+}
+
+impl Service {
+    /// The entries before `cursor`, of everything, of a gallery, or of one of its subjects.
+    pub async fn audit(
+        self: &Arc<Self>,
+        caller: &Caller,
+        about: Option<(GalleryName, Option<SubjectId>)>,
+        cursor: Option<i64>,
+        limit: u32,
+    ) -> Result<AuditPage> {
+        let mut filter = AuditFilter { before: cursor.unwrap_or(i64::MAX), gallery: None, subject: None };
+        match about {
+            None => caller.require_all_galleries()?,
+            Some((gallery, subject)) => {
+                caller.require_gallery(&gallery)?;
+                let gallery = self.find_gallery(&gallery).await?;
+                filter.gallery = Some(gallery.key);
+                if let Some(id) = subject {
+                    filter.subject = Some(self.find_subject(&gallery, &id).await?.key);
+                }
+            }
+        }
+        self.flush_audit().await;
+        let mut rows = self.store.audit(&filter, limit + 1).await?;
+        let more = rows.len() > limit as usize;
+        rows.truncate(limit as usize);
+        let next_cursor = rows.last().filter(|_| more).map(|row| row.id);
+        Ok(AuditPage { entries: rows.into_iter().map(AuditEntry::from).collect(), next_cursor })
+    }
+
+    /// Records a read.
+    pub(super) fn note(&self, entry: AuditWrite) {
+        let mut pending = self.pending_entries();
+        if pending.len() < MAX_PENDING { pending.push(entry) } else { self.metrics.count_lost_audit_entry() }
+    }
+
+    /// Writes the entries that wait. If that fails they go on waiting.
+    pub(super) async fn flush_audit(self: &Arc<Self>) {
+        if self.pending_entries().is_empty() {
+            return;
+        }
+        let service = self.clone();
+        let flushed = self.write(|mut write| async move {
+            // Only the holder of a `Write` takes entries, so none is written twice.
+            let entries = std::mem::take(&mut *service.pending_entries());
+            let outcome = async { write.audit(&entries).await.map(|()| write)?.commit().await }.await;
+            if outcome.is_err() {
+                let later = std::mem::replace(&mut *service.pending_entries(), entries);
+                later.into_iter().for_each(|entry| service.note(entry));
+            }
+            Ok(outcome?)
+        });
+        if let Err(error) = flushed.await {
+            tracing::warn!("audit entries are waiting in memory: {error:#}");
+        }
+    }
+
+    pub(super) async fn flush_audit_forever(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(FLUSH_INTERVAL).await;
+            self.flush_audit().await;
+        }
+    }
+
+    fn pending_entries(&self) -> MutexGuard<'_, Vec<AuditWrite>> {
+        self.pending_entries.lock().expect("nothing panics under this lock")
+    }
+}

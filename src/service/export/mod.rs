@@ -1,0 +1,95 @@
+//! A gallery as one streamed file, and back.
+
+mod records;
+mod subject;
+
+use std::sync::Arc;
+
+use futures_util::{Stream, stream};
+use tokio::io::AsyncRead;
+
+pub use records::BadExport;
+
+use super::audit::Action;
+use super::galleries::encode;
+use super::staging::Staging;
+use super::{Caller, Error, GalleryName, GallerySummary, Result, Service};
+use crate::store::{GalleryKey, SubjectKey};
+use crate::template::Recipe;
+use records::{Kind, Reader, Writer};
+
+/// An export under way.
+struct Export {
+    service: Arc<Service>,
+    gallery: GalleryKey,
+    /// `None` once the end is written.
+    writer: Option<Writer>,
+    waiting: std::vec::IntoIter<SubjectKey>,
+    last: SubjectKey,
+}
+
+impl Service {
+    /// The file, a subject at a time. Each subject is as it was when its turn came.
+    pub async fn export(
+        self: &Arc<Self>,
+        caller: &Caller,
+        name: &GalleryName,
+    ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+        let gallery = self.find_gallery(name).await?;
+        self.note(Action::Export.on(caller, gallery.key, None));
+        self.flush_audit().await;
+        let (writer, start) = Writer::start(encode(&gallery.recipe)?.as_bytes());
+        let export = Export {
+            service: self.clone(),
+            gallery: gallery.key,
+            writer: Some(writer),
+            waiting: Vec::new().into_iter(),
+            last: SubjectKey::default(),
+        };
+        let rest = stream::try_unfold(export, |mut export| async move {
+            Ok(export.next_record().await?.map(|record| (record, export)))
+        });
+        Ok(futures_util::StreamExt::chain(stream::iter([Ok(start)]), rest))
+    }
+
+    /// Makes a gallery of an export. Nothing of it is seen until the whole file has been checked.
+    pub async fn import(
+        self: &Arc<Self>,
+        caller: &Caller,
+        name: GalleryName,
+        file: impl AsyncRead + Unpin,
+    ) -> Result<GallerySummary> {
+        let (mut reader, recipe) = Reader::start(file).await?;
+        let recipe: Recipe = serde_json::from_slice(&recipe).map_err(BadExport::invalid)?;
+        let recipe = self.calibrated(recipe).await?;
+        let turn = self.pool.admit()?.in_background();
+        let mut staging = Staging::begin(self, name, &recipe, None).await?;
+        while let Some(record) = reader.next_subject().await? {
+            let recipe = recipe.clone();
+            let (subject, code) = turn.run(move || subject::decode(&record, &recipe)).await?;
+            staging.add(subject, code).await?;
+        }
+        staging.publish(caller, Action::Import).await
+    }
+}
+
+impl Export {
+    async fn next_record(&mut self) -> Result<Option<Vec<u8>>> {
+        let store = &self.service.store;
+        while let Some(writer) = &mut self.writer {
+            if self.waiting.len() == 0 {
+                self.waiting = store.subjects_to_copy(self.gallery, None, self.last).await?.into_iter();
+            }
+            let Some(key) = self.waiting.next() else {
+                // A gallery that is being erased runs out of subjects too.
+                store.gallery(self.gallery).await?.ok_or(Error::GalleryChanged)?;
+                return Ok(self.writer.take().map(|mut writer| writer.record(Kind::End, &[])));
+            };
+            self.last = key;
+            if let Some(subject) = store.whole_subject(key).await? {
+                return Ok(Some(writer.record(Kind::Subject, &subject::encode(subject)?)));
+            }
+        }
+        Ok(None)
+    }
+}

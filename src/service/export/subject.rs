@@ -1,0 +1,96 @@
+//! A subject's record in an export: its description as JSON, its template, and each image's digest and frame.
+//!
+//! Every part follows its little-endian 32-bit length. A frame that was not kept is empty.
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+use super::BadExport;
+use crate::face::{Digest, Frame};
+use crate::search::{Code, Quality};
+use crate::service::enrol::{MAX_SUBJECT_IMAGES, account_of};
+use crate::service::subjects::encode_metadata;
+use crate::service::{Metadata, Result, Subject, SubjectId};
+use crate::store::{FrameRow, SubjectKey, SubjectRow, WholeSubject};
+use crate::template::{Recipe, Report, Template};
+
+const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    subject: SubjectId,
+    metadata: Metadata,
+    report: Report,
+    quality: Quality,
+    /// Unix seconds.
+    created_at: i64,
+    updated_at: i64,
+}
+
+pub fn encode(WholeSubject { row, template, frames }: WholeSubject) -> Result<Vec<u8>> {
+    let (created_at, updated_at) = (row.created_at, row.updated_at);
+    let Subject { id, metadata, template: report, quality, .. } = row.try_into()?;
+    let subject = id.parse().context("a stored name is damaged")?;
+    let description = Description { subject, metadata, report, quality, created_at, updated_at };
+    let description = serde_json::to_vec(&description).context("cannot encode a subject")?;
+
+    let images = frames.into_iter().flat_map(|row| [row.digest, row.frame.unwrap_or_default()]);
+    let mut record = Vec::new();
+    for part in [description, template].into_iter().chain(images) {
+        record.extend((part.len() as u32).to_le_bytes());
+        record.extend(part);
+    }
+    Ok(record)
+}
+
+/// Checks all that an enrolment would have, since anyone can compute a checksum.
+pub fn decode(mut record: &[u8], recipe: &Recipe) -> Result<(WholeSubject, Code)> {
+    let description = next_part(&mut record)?;
+    if description.len() > MAX_DESCRIPTION_BYTES {
+        return Err(BadExport::invalid("a subject's description is too long").into());
+    }
+    let description: Description = serde_json::from_slice(description).map_err(BadExport::invalid)?;
+    let template = next_part(&mut record)?;
+    let code = Code::new(recipe, &Template::from_bytes(template, recipe).map_err(BadExport::invalid)?);
+
+    let mut frames = Vec::new();
+    while !record.is_empty() && frames.len() < MAX_SUBJECT_IMAGES {
+        frames.push(frame_row(next_part(&mut record)?, next_part(&mut record)?, recipe)?);
+    }
+    if frames.is_empty() || !record.is_empty() {
+        return Err(BadExport::invalid(format!("a subject has 1 to {MAX_SUBJECT_IMAGES} images")).into());
+    }
+    let (report, quality) = account_of(&description.report, &description.quality)?;
+    let row = SubjectRow {
+        key: SubjectKey::default(),
+        name: description.subject.to_string(),
+        revision: 1,
+        image_count: frames.len() as i64,
+        report,
+        quality,
+        metadata: encode_metadata(description.metadata)?,
+        created_at: description.created_at,
+        updated_at: description.updated_at,
+    };
+    Ok((WholeSubject { row, template: template.to_vec(), frames }, code))
+}
+
+fn frame_row(digest: &[u8], frame: &[u8], recipe: &Recipe) -> Result<FrameRow> {
+    let is_sound = match recipe.keeps_frames() {
+        true => Frame::from_bytes(frame).is_ok_and(|frame| frame.digest() == digest),
+        false => frame.is_empty() && digest.len() == size_of::<Digest>(),
+    };
+    if !is_sound {
+        return Err(BadExport::invalid("a frame cannot be read").into());
+    }
+    Ok(FrameRow { digest: digest.to_vec(), frame: recipe.keeps_frames().then(|| frame.to_vec()) })
+}
+
+fn next_part<'a>(record: &mut &'a [u8]) -> Result<&'a [u8]> {
+    let part = record.split_first_chunk().and_then(|(length, rest)| {
+        let (part, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        *record = rest;
+        Some(part)
+    });
+    Ok(part.ok_or_else(|| BadExport::invalid("a subject's record lacks a part"))?)
+}

@@ -1,0 +1,142 @@
+//! Named API keys: creating, listing, revoking and recognising them.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::{Arc, RwLock};
+
+use anyhow::Context;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::audit::Action;
+use super::clock::{now, timestamp};
+use super::{Caller, Error, GalleryName, KeyName, Result, Rights, Role, Service};
+use crate::store::KeyRow;
+
+const DEFAULT_RATE: NonZeroU32 = NonZeroU32::new(6_000).unwrap();
+
+/// The stored keys by hash. `blake3::Hash` compares in constant time.
+pub(super) type KeyRing = RwLock<HashMap<blake3::Hash, Caller>>;
+
+/// What a key may do.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct KeyRequest {
+    /// Stands for the key in the audit trail.
+    #[schema(value_type = String, example = "front-door", min_length = 1, max_length = 128)]
+    pub name: KeyName,
+    pub role: Role,
+    /// The only galleries that it reaches, which need not exist yet. All by default.
+    #[schema(value_type = Option<Vec<String>>, example = json!(["lab"]))]
+    pub galleries: Option<Vec<GalleryName>>,
+    /// On each replica. 6,000 by default.
+    #[schema(value_type = Option<u32>, minimum = 1, maximum = 4294967295u32)]
+    pub requests_per_minute: Option<NonZeroU32>,
+}
+
+/// A key, without its secret.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Key)]
+pub struct KeySummary {
+    #[schema(example = "front-door")]
+    pub name: String,
+    pub role: Role,
+    /// Null for all.
+    #[schema(value_type = Option<Vec<String>>, required)]
+    pub galleries: Option<Vec<GalleryName>>,
+    #[schema(value_type = u32)]
+    pub requests_per_minute: NonZeroU32,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct NewKey {
+    /// The secret to send as `Authorization: Bearer KEY`. It is shown this once.
+    pub key: String,
+    #[serde(flatten)]
+    pub summary: KeySummary,
+}
+
+/// 256 random bits, which need no slow hash.
+pub fn generate_key() -> String {
+    format!("fs_{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()))
+}
+
+impl TryFrom<&KeyRow> for KeySummary {
+    type Error = Error;
+
+    fn try_from(row: &KeyRow) -> Result<Self> {
+        const DAMAGED: &str = "a stored key is damaged";
+        Ok(Self {
+            name: row.name.clone(),
+            role: serde_json::from_value(row.role.as_str().into()).context(DAMAGED)?,
+            galleries: serde_json::from_str(&row.galleries).context(DAMAGED)?,
+            requests_per_minute: serde_json::from_value(row.requests_per_minute.into()).context(DAMAGED)?,
+            created_at: timestamp(row.created_at),
+        })
+    }
+}
+
+impl Service {
+    /// The stored key with this hash.
+    pub async fn caller(&self, hash: &blake3::Hash) -> Option<Caller> {
+        self.look_up(|| self.keys.read().expect("nothing panics under this lock").get(hash).cloned()).await
+    }
+
+    pub async fn keys(&self, caller: &Caller) -> Result<Vec<KeySummary>> {
+        caller.require_all_galleries()?;
+        self.store.keys().await?.iter().map(KeySummary::try_from).collect()
+    }
+
+    pub async fn create_key(self: &Arc<Self>, caller: &Caller, request: KeyRequest) -> Result<NewKey> {
+        caller.require_all_galleries()?;
+        let key = generate_key();
+        let row = KeyRow {
+            name: request.name.to_string(),
+            hash: blake3::hash(key.as_bytes()).as_bytes().to_vec(),
+            role: request.role.as_str().to_owned(),
+            galleries: serde_json::json!(request.galleries).to_string(),
+            requests_per_minute: request.requests_per_minute.unwrap_or(DEFAULT_RATE).get().into(),
+            created_at: now(),
+        };
+        let entry = Action::CreateKey.on_key(caller, &request.name);
+        self.write(|mut write| async move {
+            if [Rights::OWNER, Rights::ANONYMOUS].contains(&row.name.as_str()) || !write.insert_key(&row).await? {
+                return Err(Error::KeyExists(request.name));
+            }
+            write.audit(&[entry]).await?;
+            write.commit().await?;
+            Ok(NewKey { key, summary: KeySummary::try_from(&row)? })
+        })
+        .await
+    }
+
+    pub async fn revoke_key(self: &Arc<Self>, caller: &Caller, name: KeyName) -> Result<()> {
+        caller.require_all_galleries()?;
+        let entry = Action::RevokeKey.on_key(caller, &name);
+        self.write(|mut write| async move {
+            if !write.delete_key(name.as_str()).await? {
+                return Err(Error::KeyNotFound(name));
+            }
+            write.audit(&[entry]).await?;
+            Ok(write.commit().await?)
+        })
+        .await
+    }
+
+    /// A key that stays keeps what it has spent of its rate.
+    pub(super) async fn load_keys(&self) -> Result<()> {
+        let rows = self.store.keys().await?;
+        let mut ring = self.keys.write().expect("nothing panics under this lock");
+        let load = |row: &KeyRow| {
+            let hash = blake3::Hash::from_slice(&row.hash).context("a stored key is damaged")?;
+            let KeySummary { name, role, galleries, requests_per_minute, .. } = row.try_into()?;
+            let known = ring.get(&hash).cloned();
+            Ok((hash, known.unwrap_or_else(|| Rights::new(name, role, galleries, requests_per_minute))))
+        };
+        *ring = rows.iter().map(load).collect::<Result<_>>()?;
+        Ok(())
+    }
+}

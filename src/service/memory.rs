@@ -1,0 +1,68 @@
+//! One budget for the memory of all requests in flight. Whoever cannot have more is refused and never waits,
+//! so requests cannot deadlock on what the others hold.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Error, Result};
+
+pub(super) struct Budget {
+    total: usize,
+    used: AtomicUsize,
+}
+
+/// A share of the budget, which goes back when this is dropped.
+pub struct Hold {
+    budget: Arc<Budget>,
+    bytes: usize,
+}
+
+impl Budget {
+    pub fn new(total: usize) -> Arc<Self> {
+        Arc::new(Self { total, used: AtomicUsize::new(0) })
+    }
+
+    pub fn total(&self) -> usize {
+        self.total
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.load(Ordering::Relaxed)
+    }
+
+    pub fn hold(self: &Arc<Self>, bytes: usize) -> Result<Hold> {
+        let mut hold = Hold { budget: self.clone(), bytes: 0 };
+        hold.grow(bytes).map(|()| hold)
+    }
+}
+
+impl Hold {
+    /// Tells a request that could never fit from one that does not fit now.
+    pub fn grow(&mut self, bytes: usize) -> Result<()> {
+        let Budget { total, used } = &*self.budget;
+        if self.bytes.saturating_add(bytes) > *total {
+            return Err(Error::OverBudget { budget: *total });
+        }
+        let fits = |used: usize| Some(used + bytes).filter(|sum| sum <= total);
+        used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).map_err(|_| Error::Overloaded)?;
+        self.bytes += bytes;
+        Ok(())
+    }
+
+    /// Moves up to `bytes` into a hold of their own.
+    pub fn split(&mut self, bytes: usize) -> Self {
+        let bytes = bytes.min(self.bytes);
+        self.bytes -= bytes;
+        Self { budget: self.budget.clone(), bytes }
+    }
+
+    pub(super) fn merge(&mut self, mut other: Self) {
+        self.bytes += std::mem::take(&mut other.bytes);
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.budget.used.fetch_sub(self.bytes, Ordering::Relaxed);
+    }
+}

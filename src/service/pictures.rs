@@ -1,0 +1,108 @@
+//! What is stored of a subject, and how a probe meets it, as PNG files.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use anyhow::Context;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::{DynamicImage, ImageFormat};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::audit::Action;
+use super::galleries::Gallery;
+use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, SubjectId, Upload};
+use crate::face::Frame;
+use crate::search::{self, PatchPictures};
+use crate::template::Template;
+
+/// Why a probe is as near to a subject as it is.
+#[derive(Serialize, ToSchema)]
+pub struct Explanation {
+    /// Each patch that the probe and the subject both show, in the recipe's order.
+    pub patches: Vec<ClosestPair>,
+    /// The probe's images.
+    pub images: Vec<ImageOutcome>,
+}
+
+/// The combinations of the probe's images and of the subject's that come closest on one patch:
+/// the first principal vectors, in the recipe's first layer.
+#[derive(Serialize, ToSchema)]
+pub struct ClosestPair {
+    #[schema(example = "nose")]
+    pub patch: String,
+    /// Between the two pictures, in radians.
+    #[schema(example = 0.44)]
+    pub angle: f64,
+    /// A PNG of the whole face frame, transparent outside the patch.
+    #[schema(content_encoding = "base64", content_media_type = "image/png")]
+    pub probe: String,
+    #[schema(content_encoding = "base64", content_media_type = "image/png")]
+    pub subject: String,
+}
+
+impl Service {
+    pub async fn explain(
+        self: &Arc<Self>,
+        caller: &Caller,
+        gallery: &GalleryName,
+        id: SubjectId,
+        uploads: Vec<Upload>,
+        patches: Option<&str>,
+    ) -> Result<Explanation> {
+        let (template, gallery) = self.view_template(caller, gallery, id).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, patches, uploads).await?;
+        let pair = |PatchPictures { patch, angle, probe, subject }| {
+            let [probe, subject] = [probe, subject].map(|picture| png(picture).map(|png| BASE64_STANDARD.encode(png)));
+            Ok(ClosestPair { patch, angle, probe: probe?, subject: subject? })
+        };
+        let job = move || {
+            let pictures = search::explain(&probe, &template).context("cannot find the principal vectors")?;
+            Ok(Explanation { patches: pictures.into_iter().map(pair).collect::<Result<_>>()?, images })
+        };
+        turn.run(job).await
+    }
+
+    pub async fn basis_picture(&self, caller: &Caller, gallery: &GalleryName, id: SubjectId) -> Result<Vec<u8>> {
+        let (template, gallery) = self.view_template(caller, gallery, id).await?;
+        self.pool.admit()?.run(move || png(search::basis_picture(&gallery.recipe, &template))).await
+    }
+
+    pub async fn frame_picture(
+        &self,
+        caller: &Caller,
+        gallery: &GalleryName,
+        id: &SubjectId,
+        index: u32,
+    ) -> Result<Vec<u8>> {
+        let gallery = self.find_gallery(gallery).await?;
+        let subject = self.find_subject(&gallery, id).await?;
+        if !gallery.recipe.keeps_frames() {
+            return Err(Error::FramesNotKept("there are none to show"));
+        }
+        let frame = self.store.frame(subject.key, index).await?;
+        let frame = frame.ok_or(Error::FrameNotFound { count: subject.image_count })?;
+        self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));
+        let job = move || png(Frame::from_bytes(&frame).context("a stored frame is damaged")?.to_image());
+        self.pool.admit()?.run(job).await
+    }
+
+    async fn view_template(
+        &self,
+        caller: &Caller,
+        name: &GalleryName,
+        id: SubjectId,
+    ) -> Result<(Template, Arc<Gallery>)> {
+        let gallery = self.find_gallery(name).await?;
+        let subject = self.find_subject(&gallery, &id).await?;
+        let (_, bytes) = self.store.templates(&[subject.key]).await?.pop().ok_or(Error::SubjectNotFound(id))?;
+        self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));
+        Ok((Template::from_bytes(&bytes, &gallery.recipe).with_context(|| format!("{:?}", subject.key))?, gallery))
+    }
+}
+
+fn png(picture: impl Into<DynamicImage>) -> Result<Vec<u8>> {
+    let mut file = Cursor::new(Vec::new());
+    picture.into().write_to(&mut file, ImageFormat::Png).context("cannot encode a picture")?;
+    Ok(file.into_inner())
+}

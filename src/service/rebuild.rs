@@ -1,0 +1,103 @@
+//! Making a new gallery from the frames of a stored one, under another recipe.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::audit::Action;
+use super::enrol::{account_of, stored_frame};
+use super::staging::Staging;
+use super::{Caller, Error, GalleryName, GallerySummary, Reason, Result, Service};
+use crate::search::Code;
+use crate::store::{SubjectKey, WholeSubject};
+use crate::template::{Recipe, RecipeRequest};
+
+/// Passes after the first pick up what was written to the source meanwhile.
+const MAX_PASSES: usize = 4;
+/// With this many failures it is the recipe that is wrong.
+const MAX_FAILURES: usize = 1_000;
+
+#[derive(Serialize, ToSchema)]
+pub struct Rebuilt {
+    pub gallery: GallerySummary,
+    /// The subjects left out under `skip_failed`.
+    pub skipped: Vec<FailedSubject>,
+}
+
+/// A subject whose frames make no template under the new recipe.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FailedSubject {
+    #[schema(example = "alice")]
+    pub subject: String,
+    pub reason: Reason,
+}
+
+impl Service {
+    pub async fn rebuild(
+        self: &Arc<Self>,
+        caller: &Caller,
+        source: &GalleryName,
+        name: GalleryName,
+        recipe: RecipeRequest,
+        skip_failed: bool,
+    ) -> Result<Rebuilt> {
+        caller.require_gallery(&name)?;
+        let source = self.find_gallery(source).await?;
+        if !source.recipe.keeps_frames() {
+            return Err(Error::FramesNotKept("it cannot be rebuilt; enrol the images again in a new gallery"));
+        }
+        let recipe = self.calibrated(recipe.resolve()?).await?;
+        let turn = self.pool.admit()?.in_background();
+        let mut staging = Staging::begin(self, name, &recipe, Some(source.key)).await?;
+        let mut failures = BTreeMap::new();
+        for _ in 0..MAX_PASSES {
+            let (mut after, mut copied) = (SubjectKey::default(), false);
+            loop {
+                let keys = self.store.subjects_to_copy(source.key, Some(staging.key), after).await?;
+                let Some(&last) = keys.last() else { break };
+                after = last;
+                for key in keys {
+                    if failures.contains_key(&key) {
+                        continue;
+                    }
+                    let Some(subject) = self.store.whole_subject(key).await? else { continue };
+                    let (service, recipe, id) = (self.clone(), recipe.clone(), subject.row.name.clone());
+                    match turn.run(move || service.remake(&recipe, subject)).await {
+                        Ok((subject, code)) => staging.add(subject, code).await?,
+                        Err(Error::UnusableSet { cause, .. }) => {
+                            let reason = Reason { code: cause.code(), detail: cause.to_string() };
+                            failures.insert(key, FailedSubject { subject: id, reason });
+                        }
+                        Err(error) => return Err(error),
+                    }
+                    copied = true;
+                    if failures.len() == MAX_FAILURES {
+                        return Err(Error::NotRebuilt(failures.into_values().collect()));
+                    }
+                }
+            }
+            if !failures.is_empty() && !skip_failed {
+                return Err(Error::NotRebuilt(failures.into_values().collect()));
+            }
+            staging.flush().await?;
+            if !copied {
+                break;
+            }
+        }
+        let gallery = staging.publish(caller, Action::Rebuild).await?;
+        Ok(Rebuilt { gallery, skipped: failures.into_values().collect() })
+    }
+
+    fn remake(&self, recipe: &Recipe, mut subject: WholeSubject) -> Result<(WholeSubject, Code)> {
+        let frames = subject.frames.iter().map(stored_frame).collect::<Result<Vec<_>>>()?;
+        let enrolled = self.compress(recipe, &frames, &[])?;
+        (subject.row.report, subject.row.quality) = account_of(&enrolled.report, &enrolled.quality)?;
+        subject.template = enrolled.template.to_bytes();
+        if !recipe.keeps_frames() {
+            subject.frames.iter_mut().for_each(|row| row.frame = None);
+        }
+        Ok((subject, Code::new(recipe, &enrolled.template)))
+    }
+}

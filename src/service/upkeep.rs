@@ -1,0 +1,47 @@
+//! Housekeeping: the audit trail's retention, old changes, and galleries left half made or half erased.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::clock::now;
+use super::{Result, Service};
+use crate::store::GalleryKey;
+
+const INTERVAL: Duration = Duration::from_secs(60);
+/// A hidden gallery that has not grown for this many seconds has lost its server.
+const ABANDONED_AFTER: i64 = 3_600;
+
+impl Service {
+    /// The hidden galleries that no server is filling, as this one starts.
+    pub(super) async fn leftovers(&self) -> Result<Vec<GalleryKey>> {
+        let time = if self.store.is_shared() { now() - ABANDONED_AFTER } else { i64::MAX };
+        Ok(self.store.abandoned_galleries(time).await?)
+    }
+
+    pub(super) async fn tidy_forever(self: Arc<Self>, mut leftovers: Vec<GalleryKey>, audit_retention: Duration) {
+        loop {
+            if let Err(error) = self.tidy(&mut leftovers, audit_retention).await {
+                tracing::warn!("housekeeping failed: {error:#}");
+            }
+            tokio::time::sleep(INTERVAL.min(audit_retention.max(Duration::from_secs(1)))).await;
+        }
+    }
+
+    async fn tidy(self: &Arc<Self>, leftovers: &mut Vec<GalleryKey>, audit_retention: Duration) -> Result<()> {
+        let abandoned = self.store.abandoned_galleries(now() - ABANDONED_AFTER).await?;
+        for &gallery in leftovers.iter().chain(&abandoned) {
+            self.purge(gallery).await?;
+        }
+        leftovers.clear();
+
+        let oldest = now().saturating_sub_unsigned(audit_retention.as_secs());
+        let prune = move |mut write: crate::store::Write| async move {
+            write.prune_changes().await?;
+            let more = write.prune_audit(oldest).await?;
+            write.commit().await?;
+            Ok(more)
+        };
+        while self.write(prune).await? {}
+        Ok(())
+    }
+}

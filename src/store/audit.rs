@@ -1,0 +1,87 @@
+//! The audit trail. It refers to galleries and subjects by key, and so never holds their names.
+
+use sqlx::AssertSqlSafe;
+
+use super::{GalleryKey, Result, Store, SubjectKey, Write};
+
+const ROWS_PER_INSERT: usize = 32;
+const COLUMNS: usize = 6;
+const ROWS_PER_PRUNE: u64 = 10_000;
+
+#[derive(Clone)]
+pub struct AuditWrite {
+    pub at: i64,
+    pub actor: String,
+    pub action: &'static str,
+    pub gallery: Option<GalleryKey>,
+    pub subject: Option<SubjectKey>,
+    pub key_name: Option<String>,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct AuditRow {
+    pub id: i64,
+    pub at: i64,
+    pub actor: String,
+    pub action: String,
+    pub gallery_id: Option<i64>,
+    pub subject_id: Option<i64>,
+    pub key_name: Option<String>,
+    /// The names that those keys have now, if they still exist.
+    pub gallery: Option<String>,
+    pub subject: Option<String>,
+}
+
+pub struct AuditFilter {
+    pub before: i64,
+    pub gallery: Option<GalleryKey>,
+    pub subject: Option<SubjectKey>,
+}
+
+impl Store {
+    /// Newest first.
+    pub async fn audit(&self, filter: &AuditFilter, limit: u32) -> Result<Vec<AuditRow>> {
+        Ok(sqlx::query_as(
+            "SELECT a.*, g.name AS gallery, s.name AS subject FROM audit a
+             LEFT JOIN galleries g ON g.id = a.gallery_id
+             LEFT JOIN subjects s ON s.id = a.subject_id AND g.name IS NOT NULL
+             WHERE a.id < $1 AND ($2 IS NULL OR a.gallery_id = $2) AND ($3 IS NULL OR a.subject_id = $3)
+             ORDER BY a.id DESC LIMIT $4",
+        )
+        .bind(filter.before)
+        .bind(filter.gallery)
+        .bind(filter.subject)
+        .bind(i64::from(limit))
+        .fetch_all(&self.pool)
+        .await?)
+    }
+}
+
+impl Write {
+    pub async fn audit(&mut self, entries: &[AuditWrite]) -> Result<()> {
+        // Two lengths of statement keep the cache of prepared ones small.
+        let (many, few) = entries.split_at(entries.len() - entries.len() % ROWS_PER_INSERT);
+        for rows in many.chunks(ROWS_PER_INSERT).chain(few.chunks(1)) {
+            let parameters: Vec<String> = (1..=rows.len() * COLUMNS).map(|n| format!("${n}")).collect();
+            let values: Vec<String> = parameters.chunks(COLUMNS).map(|row| row.join(",")).collect();
+            let mut query = sqlx::query(AssertSqlSafe(format!(
+                "INSERT INTO audit (at, actor, action, gallery_id, subject_id, key_name) VALUES ({})",
+                values.join("),(")
+            )));
+            for row in rows {
+                query = query.bind(row.at).bind(&row.actor).bind(row.action);
+                query = query.bind(row.gallery).bind(row.subject).bind(&row.key_name);
+            }
+            query.execute(&mut *self.transaction).await?;
+        }
+        Ok(())
+    }
+
+    /// Deletes the first of the entries older than `time`, and says whether more may be left.
+    pub async fn prune_audit(&mut self, time: i64) -> Result<bool> {
+        let query =
+            sqlx::query("DELETE FROM audit WHERE id IN (SELECT id FROM audit ORDER BY id LIMIT $2) AND at < $1");
+        let deleted = query.bind(time).bind(ROWS_PER_PRUNE as i64).execute(&mut *self.transaction).await?;
+        Ok(deleted.rows_affected() == ROWS_PER_PRUNE)
+    }
+}

@@ -1,0 +1,70 @@
+//! The numbered list of changes that every server follows.
+
+use super::{GalleryKey, Result, Store, SubjectKey, Write};
+
+/// A server that has missed more changes than this loads everything again.
+const KEPT_CHANGES: i64 = 100_000;
+
+/// One change in one history.
+#[derive(Clone, Copy, PartialEq, sqlx::FromRow)]
+pub struct Position {
+    id: i64,
+    stamp: i64,
+}
+
+/// What changed: a subject, a gallery, or else the API keys.
+#[derive(sqlx::FromRow)]
+pub struct ChangeRow {
+    #[sqlx(flatten)]
+    pub position: Position,
+    pub gallery: Option<GalleryKey>,
+    /// `None` if the gallery is gone.
+    pub gallery_name: Option<String>,
+    pub subject: Option<SubjectKey>,
+    /// The subject's code as it is now; `None` if it is gone.
+    pub code: Option<Vec<u8>>,
+}
+
+impl Store {
+    pub async fn latest_change(&self) -> Result<Position> {
+        Ok(sqlx::query_as("SELECT id, stamp FROM changes ORDER BY id DESC LIMIT 1").fetch_one(&self.pool).await?)
+    }
+
+    /// Up to `limit` changes in order, or `None` if the list no longer holds `position`.
+    pub async fn changes_after(&self, position: Position, limit: usize) -> Result<Option<Vec<ChangeRow>>> {
+        let mut rows: Vec<ChangeRow> = sqlx::query_as(
+            "SELECT c.id, c.stamp, c.gallery_id AS gallery, c.subject_id AS subject,
+                    (SELECT name FROM galleries WHERE id = c.gallery_id) AS gallery_name,
+                    (SELECT code FROM codes WHERE subject_id = c.subject_id) AS code
+             FROM changes c WHERE c.id >= $1 ORDER BY c.id LIMIT $2",
+        )
+        .bind(position.id)
+        .bind(limit as i64 + 1)
+        .fetch_all(&self.pool)
+        .await?;
+        Ok(rows.first().is_some_and(|first| first.position == position).then(|| rows.split_off(1)))
+    }
+}
+
+impl Write {
+    pub(super) async fn announce(&mut self, gallery: Option<GalleryKey>, subject: Option<SubjectKey>) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO changes (id, stamp, gallery_id, subject_id)
+             VALUES ((SELECT MAX(id) + 1 FROM changes), $1, $2, $3)",
+        )
+        .bind(rand::random::<i64>())
+        .bind(gallery)
+        .bind(subject)
+        .execute(&mut *self.transaction)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn prune_changes(&mut self) -> Result<()> {
+        sqlx::query("DELETE FROM changes WHERE id < (SELECT MAX(id) FROM changes) - $1")
+            .bind(KEPT_CHANGES)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,47 @@
+//! API keys, of which only a hash is stored.
+
+use super::{Result, Store, Write};
+
+#[derive(sqlx::FromRow)]
+pub struct KeyRow {
+    pub name: String,
+    pub hash: Vec<u8>,
+    pub role: String,
+    pub galleries: String,
+    pub requests_per_minute: i64,
+    pub created_at: i64,
+}
+
+impl Store {
+    pub async fn keys(&self) -> Result<Vec<KeyRow>> {
+        Ok(sqlx::query_as("SELECT * FROM api_keys ORDER BY name").fetch_all(&self.pool).await?)
+    }
+}
+
+impl Write {
+    /// `false` if the name is taken.
+    pub async fn insert_key(&mut self, key: &KeyRow) -> Result<bool> {
+        let inserted = sqlx::query(
+            "INSERT INTO api_keys (name, hash, role, galleries, requests_per_minute, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (name) DO NOTHING",
+        )
+        .bind(&key.name)
+        .bind(&key.hash)
+        .bind(&key.role)
+        .bind(&key.galleries)
+        .bind(key.requests_per_minute)
+        .bind(key.created_at)
+        .execute(&mut *self.transaction)
+        .await?;
+        self.announce(None, None).await?;
+        Ok(inserted.rows_affected() == 1)
+    }
+
+    /// `false` if there is none of that name.
+    pub async fn delete_key(&mut self, name: &str) -> Result<bool> {
+        let query = sqlx::query("DELETE FROM api_keys WHERE name = $1");
+        let deleted = query.bind(name).execute(&mut *self.transaction).await?;
+        self.announce(None, None).await?;
+        Ok(deleted.rows_affected() == 1)
+    }
+}

@@ -1,0 +1,133 @@
+//! Hidden galleries. One is filled over many transactions and then named in one, or loses its name
+//! in one and is then emptied over many, so a gallery of any size comes and goes all at once.
+
+use super::{FrameRow, GalleryKey, Result, Store, SubjectKey, SubjectRow, Write};
+
+/// All that is stored of a subject but its code, which follows from its template.
+pub struct WholeSubject {
+    pub row: SubjectRow,
+    pub template: Vec<u8>,
+    pub frames: Vec<FrameRow>,
+}
+
+impl WholeSubject {
+    pub fn bytes(&self) -> usize {
+        let frames = self.frames.iter().filter_map(|row| row.frame.as_ref());
+        self.row.metadata.len() + self.template.len() + frames.map(Vec::len).sum::<usize>()
+    }
+}
+
+impl Store {
+    /// One revision of a subject, or `None` if it is gone. It holds no snapshot, which would delay erasures.
+    pub async fn whole_subject(&self, key: SubjectKey) -> Result<Option<WholeSubject>> {
+        let mut before = self.subjects(&[key]).await?.pop();
+        while let Some(row) = before {
+            let (template, frames) = (self.templates(&[key]).await?.pop(), self.frames(key).await?);
+            before = self.subjects(&[key]).await?.pop();
+            if before.as_ref().is_some_and(|after| after.revision == row.revision) {
+                return Ok(template.map(|(_, template)| WholeSubject { row, template, frames }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next subjects of `gallery` in order of enrolment, but for those that `copy` has as they are now.
+    pub async fn subjects_to_copy(
+        &self,
+        gallery: GalleryKey,
+        copy: Option<GalleryKey>,
+        after: SubjectKey,
+    ) -> Result<Vec<SubjectKey>> {
+        let query = sqlx::query_scalar(
+            "SELECT codes.subject_id FROM codes JOIN subjects s ON s.id = codes.subject_id
+             WHERE codes.gallery_id = $1 AND codes.subject_id > $3 AND NOT EXISTS (
+                 SELECT 1 FROM subjects c
+                 WHERE c.gallery_id = $2 AND c.name = s.name AND c.revision = s.revision AND c.metadata = s.metadata)
+             ORDER BY codes.subject_id LIMIT 256",
+        );
+        Ok(query.bind(gallery).bind(copy).bind(after).fetch_all(&self.pool).await?)
+    }
+
+    /// The hidden galleries that are being erased, or have not grown since `time`.
+    pub async fn abandoned_galleries(&self, time: i64) -> Result<Vec<GalleryKey>> {
+        let query = sqlx::query_scalar("SELECT id FROM galleries WHERE name IS NULL AND COALESCE(filled_at, 0) < $1");
+        Ok(query.bind(time).fetch_all(&self.pool).await?)
+    }
+}
+
+impl Write {
+    /// What is erased from `source` from now on is erased from the new gallery too.
+    pub async fn begin_staging(&mut self, recipe: &str, source: Option<GalleryKey>, now: i64) -> Result<GalleryKey> {
+        let query =
+            sqlx::query_scalar("INSERT INTO galleries (recipe, source_id, filled_at) VALUES ($1, $2, $3) RETURNING id");
+        Ok(query.bind(recipe).bind(source).bind(now).fetch_one(&mut *self.transaction).await?)
+    }
+
+    /// Notes that a hidden gallery is still wanted. `false` if it has been given up.
+    pub async fn keep_staging(&mut self, gallery: GalleryKey, now: i64) -> Result<bool> {
+        let query = sqlx::query("UPDATE galleries SET filled_at = $2 WHERE id = $1 AND filled_at IS NOT NULL");
+        Ok(query.bind(gallery).bind(now).execute(&mut *self.transaction).await?.rows_affected() == 1)
+    }
+
+    /// Puts a subject in a hidden gallery, in place of any of its name.
+    pub async fn stage(&mut self, gallery: GalleryKey, subject: WholeSubject, code: Vec<u8>) -> Result<()> {
+        let WholeSubject { row, template, frames } = subject;
+        let query = sqlx::query("DELETE FROM subjects WHERE gallery_id = $1 AND name = $2");
+        query.bind(gallery).bind(&row.name).execute(&mut *self.transaction).await?;
+        let key = sqlx::query_scalar(
+            "INSERT INTO subjects
+                 (gallery_id, name, revision, image_count, report, quality, metadata, created_at, updated_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id",
+        )
+        .bind(gallery)
+        .bind(row.name)
+        .bind(row.revision)
+        .bind(row.image_count)
+        .bind(row.report)
+        .bind(row.quality)
+        .bind(row.metadata)
+        .bind(row.created_at)
+        .bind(row.updated_at)
+        .fetch_one(&mut *self.transaction)
+        .await?;
+        self.add_frames(key, 0, frames).await?;
+        self.set_template(gallery, key, template, code).await
+    }
+
+    /// Names a hidden gallery, hiding any other of that name.
+    pub async fn publish(&mut self, gallery: GalleryKey, name: &str) -> Result<()> {
+        // Announced before the other's end, so that no server is ever without the name.
+        self.announce(Some(gallery), None).await?;
+        if let Some(other) = self.gallery_named(name).await? {
+            self.hide_gallery(other.key).await?;
+        }
+        let query = sqlx::query("UPDATE galleries SET name = $2, source_id = NULL, filled_at = NULL WHERE id = $1");
+        query.bind(gallery).bind(name).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    /// Takes a gallery out of use for good, with any that is being rebuilt from it.
+    pub async fn hide_gallery(&mut self, gallery: GalleryKey) -> Result<()> {
+        let query = sqlx::query("UPDATE galleries SET name = NULL, filled_at = NULL WHERE id = $1 OR source_id = $1");
+        query.bind(gallery).execute(&mut *self.transaction).await?;
+        self.announce(Some(gallery), None).await
+    }
+
+    /// Deletes a part of a hidden gallery, and says whether more is left. One with a name is left alone.
+    pub async fn purge_some(&mut self, gallery: GalleryKey) -> Result<bool> {
+        let query = sqlx::query("UPDATE galleries SET filled_at = NULL WHERE id = $1 AND name IS NULL");
+        if query.bind(gallery).execute(&mut *self.transaction).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        let query = sqlx::query(
+            "DELETE FROM subjects WHERE id IN (
+                 SELECT id FROM subjects
+                 WHERE gallery_id IN (SELECT id FROM galleries WHERE id = $1 OR source_id = $1) LIMIT 64)",
+        );
+        if query.bind(gallery).execute(&mut *self.transaction).await?.rows_affected() > 0 {
+            return Ok(true);
+        }
+        sqlx::query("DELETE FROM galleries WHERE id = $1").bind(gallery).execute(&mut *self.transaction).await?;
+        Ok(false)
+    }
+}

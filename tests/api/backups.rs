@@ -1,0 +1,97 @@
+//! Backup and restore, and databases that must not be opened.
+
+use std::fs;
+
+use serde_json::json;
+use sqlx::Connection;
+
+use crate::cli::run;
+use crate::erasure::{assert_intact, open};
+use crate::exports::answers;
+use crate::faces::{self, ALICE, BOB};
+use crate::harness::{TestApp, assert_mentions, subject};
+
+async fn with_backup() -> TestApp {
+    let app = TestApp::start_as(&[]).await;
+    app.enrol("alice", &faces::enrolment(ALICE)).await.ok(201);
+    run(&mut app.owner(&["backup", "saved/monday"]), 0);
+    app
+}
+
+#[tokio::test]
+async fn a_backup_of_a_running_server_restores_its_answers() {
+    let mut app = with_backup().await;
+    let before = answers(&app).await;
+    app.delete(&subject("alice")).await.ok(204);
+    app.enrol("bob", &faces::enrolment(BOB)).await.ok(201);
+    assert_mentions(&run(&mut app.owner(&["backup", "saved/monday"]), 2), &["--overwrite"]);
+    assert_mentions(&run(&mut app.owner(&["backup", "--overwrite", "./facespan.db"]), 2), &["itself"]);
+    assert_mentions(&run(&mut app.owner(&["restore", "--overwrite", "saved/monday"]), 2), &["another server"]);
+
+    app.crash();
+    assert_mentions(&run(&mut app.owner(&["restore", "saved/monday"]), 2), &["--overwrite"]);
+    run(&mut app.owner(&["restore", "--overwrite", "saved/monday"]), 0);
+    app.restart();
+    assert_eq!(answers(&app).await, before);
+    app.enrol("bob", &faces::enrolment(BOB)).await.ok(201);
+    assert_intact(&app).await;
+    #[cfg(unix)]
+    for file in ["saved/monday", "facespan.db", "facespan.db-wal"] {
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(app.path(file)).unwrap()) & 0o077, 0);
+    }
+}
+
+#[tokio::test]
+async fn a_cut_or_damaged_backup_changes_nothing() {
+    let mut app = with_backup().await;
+    app.patch(&subject("alice"), json!({"metadata": {"after": "the backup"}})).await.ok(200);
+    app.crash();
+    let (backup, before) = (fs::read(app.path("saved/monday")).unwrap(), app.database_bytes());
+    let mut damaged = backup.clone();
+    damaged[backup.len() - 5_000] ^= 1;
+    for file in [&damaged[..], &backup[..backup.len() - 4_096], &[]] {
+        fs::write(app.path("bad"), file).unwrap();
+        assert_mentions(&run(&mut app.owner(&["restore", "--overwrite", "bad"]), 2), &["cut short, damaged"]);
+        assert!(app.database_bytes() == before);
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_newer_or_foreign_database_is_refused_and_left_as_it_is() {
+    let app = with_backup().await;
+    let backup = fs::read(app.path("saved/monday")).unwrap();
+    fs::write(app.path("cut.db"), &backup[..backup.len() / 2]).unwrap();
+    fs::write(app.path("text.db"), "not a database\n".repeat(99)).unwrap();
+    fs::write(app.path("newer.db"), &backup).unwrap();
+    for (file, change) in
+        [("newer.db", "UPDATE _sqlx_migrations SET version = 999"), ("foreign.db", "CREATE TABLE t (a)")]
+    {
+        let mut connection = open(&app, file, "rwc").await;
+        sqlx::query(change).execute(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
+    }
+    for (file, cause) in [
+        ("cut.db", "damaged"),
+        ("text.db", "damaged"),
+        ("newer.db", "newer release"),
+        ("foreign.db", "not a database of"),
+    ] {
+        let before = fs::read(app.path(file)).unwrap();
+        assert_mentions(&run(&mut app.owner(&["serve", "--database", file]), 2), &[file, cause]);
+        assert!(fs::read(app.path(file)).unwrap() == before, "{file}");
+    }
+}
+
+#[tokio::test]
+async fn a_database_url_that_fails_is_reported_without_its_password() {
+    let app = TestApp::start_as(&[]).await;
+    let no_socket = app.path("nothing");
+    let missing = format!("postgres://me:hunter2@localhost/faces?host={}", no_socket.display());
+    for url in [missing, "mysql://me:hunter2@localhost/faces".into()] {
+        for command in [&["serve"][..], &["backup", "file"]] {
+            let message = run(app.owner(command).env("FACESPAN_DATABASE", &url), 2);
+            assert!(!message.contains("hunter2"), "{message}");
+        }
+        assert!(!run(app.owner(&["serve", "--help"]).env("FACESPAN_DATABASE", &url), 0).contains("hunter2"));
+    }
+}

@@ -1,0 +1,112 @@
+//! What is left in SQLite's files after an erasure.
+
+use std::collections::BTreeSet;
+
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::json;
+use sqlx::{Connection, SqliteConnection};
+
+use crate::faces::{self, ALICE, BOB};
+use crate::harness::{LAB, TestApp, holds, subject};
+
+pub async fn open(app: &TestApp, file: &str, mode: &str) -> SqliteConnection {
+    SqliteConnection::connect(&format!("sqlite:{}?mode={mode}", app.path(file).display())).await.unwrap()
+}
+
+pub async fn assert_intact(app: &TestApp) {
+    let check = sqlx::query_scalar::<_, String>("PRAGMA integrity_check");
+    assert_eq!(check.fetch_all(&mut open(app, "facespan.db", "ro").await).await.unwrap(), ["ok"]);
+}
+
+/// A subject with a name and metadata of its own, and pieces of everything that is stored of it.
+async fn traces_of_a_subject(app: &TestApp) -> Vec<Vec<u8>> {
+    app.enrol("zebedee", &faces::enrolment(ALICE)).await.ok(201);
+    app.patch(&subject("zebedee"), json!({"metadata": {"passport": "X1234567"}})).await.ok(200);
+    assert_eq!(app.match_of(ALICE).await, "zebedee");
+    app.get("/v1/audit").await.ok(200);
+    let blobs = sqlx::query_scalar::<_, Vec<u8>>(
+        "SELECT substr(template, 100, 24) FROM templates UNION ALL SELECT substr(template, -24) FROM templates
+         UNION ALL SELECT substr(code, 9, 24) FROM codes
+         UNION ALL SELECT digest FROM frames UNION ALL SELECT substr(frame, 101, 48) FROM frames WHERE ordinal = 0",
+    );
+    let mut traces = blobs.fetch_all(&mut open(app, "facespan.db", "ro").await).await.unwrap();
+    traces.extend([b"zebedee".to_vec(), b"X1234567".to_vec()]);
+    assert_eq!(found(app, &traces), traces.len());
+    traces
+}
+
+fn found(app: &TestApp, traces: &[Vec<u8>]) -> usize {
+    let bytes = app.database_bytes();
+    traces.iter().filter(|trace| holds(&bytes, trace)).count()
+}
+
+#[tokio::test]
+async fn nothing_of_an_erased_subject_is_in_the_files_when_the_reply_comes() {
+    let app = TestApp::start_as(&[]).await;
+    let traces = traces_of_a_subject(&app).await;
+    app.enrol("bob", &faces::enrolment(BOB)).await.ok(201);
+    app.delete(&subject("zebedee")).await.ok(204);
+    assert_eq!(found(&app, &traces), 0);
+    assert_eq!(app.match_of(BOB).await, "bob");
+}
+
+#[tokio::test]
+async fn nothing_of_an_erased_gallery_is_either() {
+    let app = TestApp::start_as(&[]).await;
+    let mut traces = traces_of_a_subject(&app).await;
+    app.post(&format!("{LAB}/rebuild"), json!({"into": "ward-seven"})).await.ok(201);
+    traces.push(b"ward-seven".to_vec());
+    app.delete(LAB).await.ok(204);
+    assert_eq!(found(&app, &traces), traces.len());
+    app.delete("/v1/galleries/ward-seven").await.ok(204);
+    assert_eq!(found(&app, &traces), 0);
+}
+
+#[tokio::test]
+async fn an_erasure_waits_for_a_reader_of_the_old_state_while_other_writes_go_on() {
+    let app = TestApp::start_as(&[]).await;
+    let traces = traces_of_a_subject(&app).await;
+    let mut reader = open(&app, "facespan.db", "ro").await;
+    sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM frames").execute(&mut reader).await.unwrap();
+    let erase = async {
+        app.delete(&subject("zebedee")).await.ok(204);
+        assert_eq!(found(&app, &traces), 0);
+    };
+    let meanwhile = async {
+        app.enrol("bob", &faces::enrolment(BOB)).await.ok(201);
+        reader.close().await.unwrap();
+    };
+    tokio::join!(erase, meanwhile);
+}
+
+/// Rebalancing a b-tree leaves copies of rows that `secure_delete` alone never clears.
+#[tokio::test]
+async fn no_name_survives_in_pages_that_its_row_has_moved_out_of() {
+    const COUNT: usize = 300;
+    let app = TestApp::start_as(&[]).await;
+    app.put(LAB, json!({"alignment": "aligned", "patches": ["nose"], "keep_frames": false})).await.ok(200);
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut ids: Vec<_> = (0..COUNT).map(|n| format!("#{n:03}#{}", "x".repeat(random.random_range(0..100)))).collect();
+    let image = &faces::probe(ALICE)[..1];
+    ids.shuffle(&mut random);
+    for id in &ids {
+        app.enrol(id, image).await.ok(201);
+    }
+    for id in &ids {
+        app.patch(&subject(id), json!({"metadata": {"a": "y".repeat(random.random_range(0..900))}})).await.ok(200);
+    }
+    ids.shuffle(&mut random);
+    for (done, id) in ids.iter().enumerate() {
+        app.delete(&subject(id)).await.ok(204);
+        let bytes = app.database_bytes();
+        let left: BTreeSet<_> = bytes.windows(5).filter(|window| window[0] == b'#' && window[4] == b'#').collect();
+        let (erased, kept) = ids.split_at(done + 1);
+        assert!(!erased.iter().any(|id| left.contains(&id.as_bytes()[..5])), "after {done} erasures");
+        assert!(kept.iter().all(|id| left.contains(&id.as_bytes()[..5])));
+        if done == COUNT / 2 {
+            assert_intact(&app).await;
+        }
+    }
+}
