@@ -136,6 +136,13 @@ impl Crop {
         window
     }
 
+    /// How many values at a column's end are new after one step down. The rest were in the column before.
+    pub fn fresh_per_step_down(&self) -> usize {
+        let (row, width) = (self.size[0] * self.channels, self.runs[0].1);
+        let is_rectangle = self.runs.iter().enumerate().all(|(y, &run)| run == (y * row, width));
+        if is_rectangle { self.len.min(width * self.step) } else { self.len }
+    }
+
     /// How far into a window `[x, y]` steps of shift lead.
     pub fn offset(&self, [x, y]: [usize; 2]) -> usize {
         (y * self.size[0] + x) * self.step * self.channels

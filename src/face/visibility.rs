@@ -16,6 +16,8 @@ const ZONE: [usize; 2] = [GRID[0] / 3, GRID[1] / 3];
 const FLAT: f32 = 0.0007;
 /// The contrast that a fifth of an eye, a nose or a mouth exceeds. Cloth over them does not.
 const LANDMARK: [[f32; 3]; 3] = [[0.018, 0.0, 0.018], [0.0, 0.012, 0.0], [0.0, 0.012, 0.0]];
+/// The share of pixels where grain outweighs shading, from which a plain zone and a landmark's are noise.
+const NOISE: [f32; 2] = [0.51, 0.46];
 /// A zone that changes less than this share of the most changing one is pasted on, not lit.
 const FROZEN: f32 = 0.02;
 
@@ -43,7 +45,7 @@ impl Visibility {
                 lit[row][column]
                     && zone_mean(&shading, row, column, |contrast| f32::from(contrast < FLAT)) < 0.35
                     && zone_mean(&shading, row, column, |contrast| f32::from(contrast >= LANDMARK[row][column])) > 0.2
-                    && zone_mean(&noise, row, column, |value| value) < 0.51
+                    && zone_mean(&noise, row, column, |value| value) < NOISE[usize::from(LANDMARK[row][column] > 0.0)]
             })
         });
         // Cheeks, jaws and the bridge are too plain to tell from cloth, so they follow their row's landmarks.

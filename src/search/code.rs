@@ -21,7 +21,7 @@ impl Code {
         let mut words = vec![0; words(recipe)];
         for field in fields(recipe) {
             if let Some(bases) = &template.parts[field.index] {
-                simd::sign_bits(bases.leading(0), &mut words[field.words()]);
+                simd::sign_bits(bases.vector(0, 0), &mut words[field.words()]);
             }
         }
         Self(words)

@@ -13,8 +13,8 @@ use crate::template::{Probe, Recipe};
 
 /// The first pass keeps one subject in this many, within these bounds.
 const SWEEP_KEEPS: usize = 24;
-const FEWEST_SURVIVORS: usize = 256;
-const MOST_SURVIVORS: usize = 5_000;
+const FEWEST_SURVIVORS: usize = 192;
+const MOST_SURVIVORS: usize = 4_000;
 /// The second pass reads this many patches of the largest layer, and keeps one in this many.
 const GLANCE_PATCHES: usize = 3;
 const GLANCE_KEEPS: usize = 10;
@@ -122,8 +122,12 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
         if slots.len() <= count {
             return slots;
         }
-        let score = |&slot: &usize| (signs.unlikeness(self.codes.get(slot)), slot);
-        let mut scored: Vec<(f32, usize)> = slots.par_iter().with_min_len(32).map(score).collect();
+        let score = |batch| {
+            let batch: &[usize] = batch;
+            batch.iter().for_each(|&slot| signs.warm(self.codes.get(slot)));
+            batch.iter().map(|&slot| (signs.unlikeness(self.codes.get(slot)), slot))
+        };
+        let mut scored: Vec<(f32, usize)> = slots.par_chunks(32).flat_map_iter(score).collect();
         // Ties go by key, so that the order of insertion changes nothing.
         scored.select_nth_unstable_by(count, |a, b| {
             a.0.total_cmp(&b.0).then_with(|| self.keys[a.1].cmp(&self.keys[b.1]))

@@ -10,9 +10,9 @@ use super::{Distance, Index, Query, Ranking, Verdict, measure};
 use crate::template::{Probe, Template};
 
 /// How many subjects are enough to learn how strangers score against a probe.
-const COHORT: usize = 12;
+const COHORT: usize = 10;
 /// The shortlist has the candidates that were asked for, and at least enough to see the tail of the strangers.
-const SHORTLIST: usize = TAIL_PLACE + 4;
+const SHORTLIST: usize = TAIL_PLACE + 3;
 
 /// The subjects measured so far.
 pub struct Inquiry<K> {

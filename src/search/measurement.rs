@@ -7,7 +7,7 @@ use faer::Mat;
 use super::Evidence;
 use super::shift::best_shifts;
 use crate::grassmann::{Metric, angles_from_cosines};
-use crate::template::{Probe, Template};
+use crate::template::{Overlaps, Probe, Template};
 
 /// A request's own choice of distance. What it leaves out comes from the recipe.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub(super) fn meet(probe: &Probe, template: &Template, layer: usize) -> Vec<Meet
     let settings = probe.recipe.settings();
     let first = layer * settings.patches.len();
     let overlaps = |patch: usize| {
-        Some((patch, probe.parts[first + patch].as_ref()?.overlaps(template.parts[first + patch].as_ref()?)))
+        Some((patch, Overlaps::new(probe.parts[first + patch].as_ref()?, template.parts[first + patch].as_ref()?)))
     };
     let (patches, overlaps): (Vec<_>, Vec<_>) = (0..settings.patches.len()).filter_map(overlaps).unzip();
     let shifts = best_shifts(&overlaps, settings.layers[layer].shift.price);

@@ -8,7 +8,7 @@ use crate::template::{Recipe, Template};
 /// Degrees of variation under which the light has not really moved.
 const STILL_LIGHT: f32 = 6.0;
 /// The share of the eyes' distance beyond which frames blur each other.
-const LOOSE_REGISTRATION: f32 = 0.04;
+const LOOSE_REGISTRATION: f32 = 0.05;
 
 /// The grade of a subject's images.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]

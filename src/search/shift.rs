@@ -2,86 +2,49 @@
 
 use crate::template::Overlaps;
 
+/// The widest row of shifts that a recipe allows, rounded up to whole vectors.
+const ROW: usize = 16;
+
 /// The best shift for each patch of a layer, as an index into its overlaps.
-pub(super) fn best_shifts(patches: &[Overlaps], price: f32) -> Vec<usize> {
-    let count = patches.first().map_or(1, |overlaps| overlaps.count);
+pub(super) fn best_shifts(patches: &[Overlaps<'_>], price: f32) -> Vec<usize> {
+    let count = patches.first().map_or(1, Overlaps::shifts);
     if count == 1 {
         return vec![0; patches.len()];
     }
     let side = count.isqrt();
-    crate::simd::widest(
-        #[inline(always)]
-        || {
-            let mut angles = Vec::with_capacity(patches.len());
-            for overlaps in patches {
-                angles.push(rough_angles(overlaps));
-            }
-            let mut total = vec![0.0; count];
-            for angles in &angles {
-                let relaxed = relax_and_transpose(&relax_and_transpose(angles, side, price), side, price);
-                total.iter_mut().zip(relaxed).for_each(|(total, cost)| *total += cost);
-            }
-            let face = least(total.into_iter());
-            let squared = |a: usize, b: usize| a.abs_diff(b).pow(2) as f32;
-            let prices: Vec<f32> = (0..side)
-                .flat_map(|y| (0..side).map(move |x| price * (squared(x, face % side) + squared(y, face / side))))
-                .collect();
-            angles.iter().map(|angles| least(angles.iter().zip(&prices).map(|(angle, price)| angle + price))).collect()
-        },
-    )
-}
+    let prices: Vec<[f32; ROW]> =
+        (0..side).map(|from| std::array::from_fn(|to| price * from.abs_diff(to).pow(2) as f32)).collect();
+    let angles: Vec<Vec<f32>> = patches.iter().map(Overlaps::rough_angles).collect();
 
-/// The minimal angle of every matrix, well enough to choose between them.
-///
-/// With `A = MMᵀ`, the eighth root of `‖A²‖²` is the largest singular value plus a trace of the others.
-#[inline(always)]
-fn rough_angles(overlaps: &Overlaps) -> Vec<f32> {
-    let Overlaps { count, rows, columns, .. } = *overlaps;
-    let mut gram = vec![0.0; rows * rows * count];
-    let lower = || (0..rows).flat_map(|i| (0..=i).map(move |j| (i, j)));
-    for (i, j) in lower() {
-        for k in 0..columns {
-            add_products(&mut gram[(i * rows + j) * count..], overlaps.entry(i, k), overlaps.entry(j, k), 1.0);
+    let mut total = vec![0.0; count];
+    for angles in &angles {
+        let mut along_rows = [[0.0; ROW]; ROW];
+        for (relaxed, row) in along_rows.iter_mut().zip(angles.chunks_exact(side)) {
+            *relaxed = cheapest(row.iter().copied().zip(&prices));
+        }
+        for (total, prices) in total.chunks_exact_mut(side).zip(&prices) {
+            let relaxed = cheapest(prices[..side].iter().copied().zip(&along_rows));
+            total.iter_mut().zip(relaxed).for_each(|(total, cost)| *total += cost);
         }
     }
-    let entry = |i: usize, j: usize| &gram[(i.max(j) * rows + i.min(j)) * count..][..count];
-    let (mut power, mut square) = (vec![0.0; count], vec![0.0; count]);
-    for (i, j) in lower() {
-        square.fill(0.0);
-        for k in 0..rows {
-            add_products(&mut square, entry(i, k), entry(j, k), 1.0);
-        }
-        add_products(&mut power, &square, &square, if i == j { 1.0 } else { 2.0 });
-    }
-    // Arccos to within 0.002, in a form that vectorises.
-    let arccos = |x: f32| (1.0 - x).max(0.0).sqrt() * (std::f32::consts::FRAC_PI_2 - 0.2 * x + 0.046 * x * x);
-    let mut angles = vec![0.0; count];
-    angles.iter_mut().zip(power).for_each(|(angle, power)| *angle = arccos((power as f32).sqrt().sqrt().sqrt()));
-    angles
+    let face = least(total.into_iter());
+    let (across, down) = (&prices[face % side][..side], &prices[face / side][..side]);
+    let leaving: Vec<f32> = down.iter().flat_map(|y| across.iter().map(move |x| x + y)).collect();
+    angles.iter().map(|angles| least(angles.iter().zip(&leaving).map(|(angle, price)| angle + price))).collect()
 }
 
-#[inline(always)]
-fn add_products(sums: &mut [f64], a: &[f64], b: &[f64], weight: f64) {
-    sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += weight * a * b);
-}
-
-/// Each cost becomes the least that is reachable along its column, price included.
-#[inline(always)]
-fn relax_and_transpose(costs: &[f32], side: usize, price: f32) -> Vec<f32> {
-    let mut relaxed = vec![f32::MAX; costs.len()];
-    for (x, out) in relaxed.chunks_exact_mut(side).enumerate() {
-        for from in 0..side {
-            let (cost, from) = (costs[from * side + x], from as f32);
-            for (y, out) in (0_u16..).zip(out.iter_mut()) {
-                let reached = cost + price * (f32::from(y) - from) * (f32::from(y) - from);
-                *out = if reached < *out { reached } else { *out };
-            }
+/// For each place in a row, the least of `cost + row[place]` over the choices.
+#[inline]
+fn cheapest<'a>(choices: impl Iterator<Item = (f32, &'a [f32; ROW])>) -> [f32; ROW] {
+    let mut best = [f32::MAX; ROW];
+    for (cost, row) in choices {
+        for (best, extra) in best.iter_mut().zip(row) {
+            *best = if cost + extra < *best { cost + extra } else { *best };
         }
     }
-    relaxed
+    best
 }
 
-#[inline(always)]
 fn least(costs: impl Iterator<Item = f32>) -> usize {
     costs.enumerate().fold((0, f32::MAX), |best, cost| if cost.1 < best.1 { cost } else { best }).0
 }

@@ -51,7 +51,7 @@ fn tables(probe: &Probe, fields: &[Field], shifts: [usize; QUERIES]) -> (Vec<Byt
     let (mut scores, mut first_row) = (Vec::new(), 0);
     for field in fields {
         if let Some(bases) = &probe.parts[field.index] {
-            let weights = shifts.map(|shift| weights(bases.leading(shift), field.bits));
+            let weights = shifts.map(|shift| weights(bases.vector(0, shift)));
             scores.extend((0..field.bytes().len()).map(|byte| ByteScores {
                 row: first_row + byte,
                 tables: from_fn(|query| from_fn(|half| table(&weights[query][8 * byte + 4 * half..][..4]))),
@@ -67,11 +67,13 @@ fn tables(probe: &Probe, fields: &[Field], shifts: [usize; QUERIES]) -> (Vec<Byt
     (scores, totals.map(|total| (greatest - total) / 2))
 }
 
-/// Values rounded to a few levels, the highest from about 1.5 standard deviations.
-fn weights(values: &[i16], count: usize) -> Vec<i8> {
-    let deviation = (simd::dot(values, values) as f32 / count as f32).sqrt().max(1.0);
+/// Values rounded to a few levels, the highest from about 1.5 standard deviations, and padded to whole bytes.
+fn weights(values: &[i16]) -> Vec<i8> {
+    let deviation = (simd::dot(values, values) as f32 / values.len() as f32).sqrt().max(1.0);
     let most = f32::from(MAX_WEIGHT);
-    values.iter().map(|&value| (f32::from(value) / (0.6 * deviation)).round().clamp(-most, most) as i8).collect()
+    let level =
+        |&value: &i16| (f32::from(value) / (0.6 * deviation) + 0.5_f32.copysign(value.into())).clamp(-most, most) as i8;
+    values.iter().map(level).chain([0; 8]).collect()
 }
 
 fn table(weights: &[i8]) -> [u8; 16] {
@@ -94,6 +96,14 @@ pub(super) struct Signs(Vec<LayerSigns>);
 impl Signs {
     pub fn new(probe: &Probe, fields: &[Field]) -> Self {
         Self(fields.chunk_by(|a, b| a.layer == b.layer).filter_map(|layer| LayerSigns::new(probe, layer)).collect())
+    }
+
+    /// Reads each cache line that [`unlikeness`](Self::unlikeness) will. Doing so for many codes first overlaps the waits.
+    pub fn warm(&self, code: &[u64]) {
+        for layer in &self.0 {
+            let words = &code[layer.words.clone()];
+            std::hint::black_box(words.iter().step_by(8).chain(words.last()).fold(0, |all, word| all | word));
+        }
     }
 
     /// Lower is more alike.
@@ -123,7 +133,7 @@ impl LayerSigns {
             let place = field.words().start - words.start..field.words().end - words.start;
             mask[place.clone()].fill(u64::MAX);
             for (shift, signs) in shifted.chunks_exact_mut(words.len()).enumerate() {
-                simd::sign_bits(bases.leading(shift), &mut signs[place.clone()]);
+                simd::sign_bits(bases.vector(0, shift), &mut signs[place.clone()]);
             }
         }
         let bits: usize = present.iter().map(|(field, _)| field.bits).sum();

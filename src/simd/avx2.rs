@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{BLOCK, ByteScores, LANES, MAX_NIBBLE_SCORE, QUERIES, Row, TILE, portable};
+use super::{BLOCK, ByteScores, LANES, MAX_NIBBLE_SCORE, QUERIES, Row, TILE, Vectors, portable};
 
 /// Proof that this processor has AVX2 and POPCNT.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ impl Avx2 {
         unsafe { run(work) }
     }
 
-    pub fn products(self, left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
+    pub fn products(self, left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
         // SAFETY: `self` exists only where AVX2 was detected.
         unsafe { products(left, right, length, out) }
     }
@@ -56,16 +56,16 @@ fn run<R>(work: impl FnOnce() -> R) -> R {
 
 /// Tiles of three vectors by four fill twelve of the sixteen registers with sums.
 #[target_feature(enable = "avx2")]
-fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
-    let (rows, columns, steps) = (left.len() / length, right.len() / length, length / LANES);
-    let (left, right) = (left.as_chunks::<LANES>().0, right.as_chunks::<LANES>().0);
+fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
+    let (rows, columns) = (left.starts.len(), right.starts.len());
     for column in (0..columns).step_by(4) {
         // A tile that overhangs the edge repeats the last vector, and writes its products again.
         let j = [column, (column + 1).min(columns - 1), (column + 2).min(columns - 1), (column + 3).min(columns - 1)];
-        let b = [nth(right, j[0], steps), nth(right, j[1], steps), nth(right, j[2], steps), nth(right, j[3], steps)];
+        let b =
+            [nth(right, j[0], length), nth(right, j[1], length), nth(right, j[2], length), nth(right, j[3], length)];
         for row in (0..rows).step_by(3) {
             let i = [row, (row + 1).min(rows - 1), (row + 2).min(rows - 1)];
-            let sums = tile([nth(left, i[0], steps), nth(left, i[1], steps), nth(left, i[2], steps)], b);
+            let sums = tile([nth(left, i[0], length), nth(left, i[1], length), nth(left, i[2], length)], b);
             for y in 0..3 {
                 for x in 0..4 {
                     out[j[x] * rows + i[y]] = sums[y][x];
@@ -76,8 +76,8 @@ fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
 }
 
 #[inline]
-fn nth<T>(vectors: &[T], index: usize, length: usize) -> &[T] {
-    &vectors[index * length..][..length]
+fn nth(vectors: Vectors<'_>, index: usize, length: usize) -> &[[i16; LANES]] {
+    vectors.get(index, length).as_chunks().0
 }
 
 #[inline]
@@ -139,6 +139,8 @@ fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; B
     for run in scores.chunks(usize::from(u8::MAX / (2 * MAX_NIBBLE_SCORE))) {
         let mut sums = [_mm256_setzero_si256(); QUERIES];
         for ByteScores { row, tables } in run {
+            // Blocks lie end to end, and the processor's own prefetcher stops at each page's edge.
+            _mm_prefetch::<_MM_HINT_T0>(block.as_ptr().wrapping_add(row + block.len()).cast());
             let bytes: __m256i = cast(block[*row]);
             let (low, high) =
                 (_mm256_and_si256(bytes, nibble), _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), nibble));
@@ -172,8 +174,11 @@ fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
 #[target_feature(enable = "avx2")]
 fn sign_bits(values: &[i16], words: &mut [u64]) {
     for (word, values) in words.iter_mut().zip(values.chunks(64)) {
+        let (whole, rest) = values.as_chunks::<LANES>();
         *word = 0;
-        for (i, lanes) in values.as_chunks::<LANES>().0.iter().enumerate() {
+        portable::sign_bits(rest, std::slice::from_mut(word));
+        *word = word.unbounded_shl((LANES * whole.len()) as u32);
+        for (i, lanes) in whole.iter().enumerate() {
             let [low, high]: [__m128i; 2] = cast(*lanes);
             *word |= (_mm_movemask_epi8(_mm_packs_epi16(low, high)) as u64) << (LANES * i);
         }
@@ -229,9 +234,8 @@ mod tests {
                 portable::fewest_differences(&code, &mask, &queries)
             );
 
-            let values: Vec<i16> =
-                (0..length * LANES).map(|_| rng.random::<i16>() >> rng.random_range(0..16)).collect();
-            let (mut fast, mut reference) = (vec![1; length.div_ceil(4)], vec![2; length.div_ceil(4)]);
+            let values: Vec<i16> = (0..length * 13).map(|_| rng.random::<i16>() >> rng.random_range(0..16)).collect();
+            let (mut fast, mut reference) = (vec![1; values.len().div_ceil(64)], vec![2; values.len().div_ceil(64)]);
             cpu.sign_bits(&values, &mut fast);
             portable::sign_bits(&values, &mut reference);
             assert_eq!(fast, reference);
@@ -243,11 +247,12 @@ mod tests {
         let (cpu, mut rng) = start();
         for (rows, columns) in (1..8).flat_map(|rows| (1..10).map(move |columns| (rows, columns))) {
             let length = LANES * rng.random_range(1..40);
-            let mut vectors = |count: usize| (0..count * length).map(|_| rng.random()).collect::<Vec<i16>>();
-            let (left, right) = (vectors(rows), vectors(columns));
+            let values: Vec<i16> = (0..4 * length).map(|_| rng.random()).collect();
+            let starts: Vec<usize> = (0..rows + columns).map(|_| rng.random_range(0..=3 * length)).collect();
+            let [left, right] = [&starts[..rows], &starts[rows..]].map(|starts| Vectors { values: &values, starts });
             let (mut fast, mut reference) = (vec![0; rows * columns], vec![0; rows * columns]);
-            cpu.products(&left, &right, length, &mut fast);
-            portable::products(&left, &right, length, &mut reference);
+            cpu.products(left, right, length, &mut fast);
+            portable::products(left, right, length, &mut reference);
             assert_eq!(fast, reference, "{rows} by {columns}");
         }
     }

@@ -7,7 +7,7 @@ mod portable;
 
 pub use portable::dot;
 
-/// Vectors given to [`products`] are padded with zeros to a multiple of this many values.
+/// [`products`] works on a multiple of this many values.
 pub const LANES: usize = 16;
 /// The number of codes that [`scan`] reads side by side.
 pub const BLOCK: usize = 32;
@@ -21,6 +21,20 @@ pub const TILE: usize = 32;
 
 /// One byte of each of [`BLOCK`] codes.
 pub type Row = [u8; BLOCK];
+
+/// Vectors that begin at `starts` in `values`. They may overlap.
+#[derive(Debug, Clone, Copy)]
+pub struct Vectors<'a> {
+    pub values: &'a [i16],
+    pub starts: &'a [usize],
+}
+
+impl<'a> Vectors<'a> {
+    #[inline]
+    fn get(self, index: usize, length: usize) -> &'a [i16] {
+        &self.values[self.starts[index]..][..length]
+    }
+}
 
 /// What each value of one byte of a code scores.
 #[derive(Debug, Clone)]
@@ -50,13 +64,12 @@ pub fn widest<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(run(work))
 }
 
-/// Writes the dot product of vector `i` of `left` and vector `j` of `right` to `out[j * rows + i]`,
-/// where `rows` is the number of vectors in `left`.
+/// Writes the dot product of vector `i` of `left` and vector `j` of `right`, over `length` values, to
+/// `out[j * rows + i]`, where `rows` is the number of vectors in `left`.
 ///
-/// Both hold vectors of `length` values end to end. Sums wrap, so they are exact while the product of
-/// two vectors' norms is under 2³¹.
-pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
-    assert!(length.is_multiple_of(LANES) && out.len() == (left.len() / length) * (right.len() / length));
+/// Sums wrap, so they are exact while the product of two vectors' norms is under 2³¹.
+pub fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
+    assert!(length.is_multiple_of(LANES) && out.len() == left.starts.len() * right.starts.len());
     dispatch!(products(left, right, length, out))
 }
 
@@ -79,7 +92,7 @@ pub fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
     dispatch!(fewest_differences(code, mask, queries))
 }
 
-/// Sets bit `i` of `words` where value `i` is negative. `values` is padded to a multiple of [`LANES`].
+/// Sets bit `i` of `words` where value `i` is negative. The other bits are cleared.
 pub fn sign_bits(values: &[i16], words: &mut [u64]) {
     dispatch!(sign_bits(values, words))
 }

@@ -2,16 +2,16 @@
 
 use std::array::from_fn;
 
-use super::{BLOCK, ByteScores, QUERIES, Row, TILE};
+use super::{BLOCK, ByteScores, QUERIES, Row, TILE, Vectors};
 
 pub fn run<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-pub fn products(left: &[i16], right: &[i16], length: usize, out: &mut [i32]) {
-    let pairs = right.chunks_exact(length).flat_map(|b| left.chunks_exact(length).map(move |a| (a, b)));
-    for (out, (a, b)) in out.iter_mut().zip(pairs) {
-        *out = dot(a, b);
+pub fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
+    let rows = left.starts.len();
+    for (at, out) in out.iter_mut().enumerate() {
+        *out = dot(left.get(at % rows, length), right.get(at / rows, length));
     }
 }
 

@@ -1,9 +1,12 @@
 //! Subspaces as spans of 16-bit integer vectors, whose products are both quick and exact.
 
+use std::array::from_fn;
+
 use faer::{Mat, MatRef};
+use wide::f32x8;
 
 use crate::face::Crop;
-use crate::simd::{self, LANES};
+use crate::simd::{self, LANES, Vectors};
 
 /// The greatest length of an integer vector. With its rounding, two such lengths multiply to under 2³¹.
 pub(super) const LONGEST: f64 = 32_000.0;
@@ -11,7 +14,7 @@ pub(super) const LONGEST: f64 = 32_000.0;
 /// A vector that adds less than this share of its squared length to a span adds nothing but rounding.
 const DEPENDENT: f64 = 1e-6;
 
-/// One or more subspaces of equal rank: a template's one, or a probe's one for each shift.
+/// One or more subspaces of equal rank: a template's one, or a probe's one for each shift, by rows.
 ///
 /// Rounding leaves the vectors slightly oblique. Rather than turn them, each subspace carries the
 /// triangular matrix `W` for which `vectors · W` is orthonormal.
@@ -20,46 +23,57 @@ pub(crate) struct Bases {
     count: usize,
     rank: usize,
     length: usize,
-    /// A vector's length, padded with zeros for the kernels.
-    stride: usize,
-    /// By vector of a basis, then by basis, so that one entry of every overlap lies in one run.
-    vectors: Vec<i16>,
-    /// `W` by columns, then by basis.
+    /// The vectors. Those of a rectangle at neighbouring shifts overlap, which keeps a probe in the cache.
+    values: Vec<i16>,
+    /// Where each vector begins: by vector of a basis, then by basis.
+    starts: Vec<usize>,
+    /// Each basis's `W`, by columns.
     whitening: Vec<f64>,
+    /// The same for eight bases at a time, roughly.
+    rough_whitening: Vec<f32x8>,
     smoothness: f64,
 }
 
 impl Bases {
-    /// `fill(vector, basis, values)` writes each vector, which must be no longer than about [`LONGEST`].
-    pub(super) fn new(count: usize, rank: usize, crop: &Crop, mut fill: impl FnMut(usize, usize, &mut [i16])) -> Self {
-        let length = crop.len();
+    /// Makes `side · side` bases. `fill(vector, [x, y], values)` writes each vector, which must be no
+    /// longer than about [`LONGEST`].
+    pub(super) fn new(
+        side: usize,
+        rank: usize,
+        crop: &Crop,
+        mut fill: impl FnMut(usize, [usize; 2], &mut [i16]),
+    ) -> Self {
+        let (count, length, square) = (side * side, crop.len(), rank * rank);
         let stride = length.next_multiple_of(LANES);
-        let mut vectors = vec![0; rank * count * stride];
-        let mut whitening = vec![0.0; rank * rank * count];
-        let (mut basis, mut gram, mut weights) = (vec![0; rank * stride], vec![0; rank * rank], vec![0.0; rank * rank]);
-        for index in 0..count {
+        let fresh = crop.fresh_per_step_down();
+        let strip = (length + (side - 1) * fresh).next_multiple_of(LANES);
+        // A product reads whole lanes, so past a vector's end; a template's zeros there cancel what it finds.
+        let mut values = vec![0; rank * side * strip + LANES];
+        let (mut starts, mut whitening) = (vec![0; rank * count], vec![0.0; square * count]);
+        let (mut basis, mut gram) = (vec![0; rank * stride], vec![0; square]);
+        let basis_starts: Vec<usize> = (0..rank).map(|j| j * stride).collect();
+        for (index, weights) in whitening.chunks_exact_mut(square).enumerate() {
+            let [x, y] = [index % side, index / side];
             for (j, vector) in basis.chunks_exact_mut(stride).enumerate() {
-                fill(j, index, &mut vector[..length]);
-                vectors[(j * count + index) * stride..][..stride].copy_from_slice(vector);
+                fill(j, [x, y], &mut vector[..length]);
+                let (start, known) = ((j * side + x) * strip + y * fresh, if y > 0 { length - fresh } else { 0 });
+                values[start + known..start + length].copy_from_slice(&vector[known..length]);
+                starts[j * count + index] = start;
             }
-            simd::products(&basis, &basis, stride, &mut gram);
-            orthonormalise(&gram, rank, &mut weights);
-            whitening.iter_mut().skip(index).step_by(count).zip(&weights).for_each(|(entry, weight)| *entry = *weight);
+            let basis = Vectors { values: &basis, starts: &basis_starts };
+            simd::products(basis, basis, stride, &mut gram);
+            orthonormalise(&gram, rank, weights);
         }
-        let middle = (0..rank).map(|j| &vectors[(j * count + count / 2) * stride..][..length]);
-        let smoothness = middle.map(|vector| autocorrelation(vector, crop.neighbours())).sum::<f64>() / rank as f64;
-        Self { count, rank, length, stride, vectors, whitening, smoothness }
-    }
-
-    /// How alike neighbouring values of the unshifted vectors are: 0 for noise, and near 1 for a blur.
-    pub fn smoothness(&self) -> f64 {
-        self.smoothness
-    }
-
-    /// One basis, orthonormal.
-    pub fn orthonormal(&self, basis: usize) -> Mat<f64> {
-        let vectors = Mat::from_fn(self.length, self.rank, |i, j| f64::from(self.vector(j, basis)[i]));
-        vectors * Mat::from_fn(self.rank, self.rank, |i, j| self.weights(i, j)[basis])
+        let rough = |at: usize| {
+            f32x8::from_array(from_fn(|lane| {
+                whitening[(at / square * 8 + lane).min(count - 1) * square + at % square] as f32
+            }))
+        };
+        let rough_whitening = if count > 1 { (0..count.div_ceil(8) * square).map(rough).collect() } else { Vec::new() };
+        let mut bases = Self { count, rank, length, values, starts, whitening, rough_whitening, smoothness: 0.0 };
+        let smoothness = (0..rank).map(|j| autocorrelation(bases.vector(j, count / 2), crop.neighbours()));
+        bases.smoothness = smoothness.sum::<f64>() / rank as f64;
+        bases
     }
 
     pub fn rank(&self) -> usize {
@@ -70,67 +84,33 @@ impl Bases {
         self.count
     }
 
-    /// The first vector of a basis, which faces the mean of its set, padded with zeros to whole lanes.
-    pub fn leading(&self, basis: usize) -> &[i16] {
-        &self.vectors[basis * self.stride..][..self.stride]
+    /// How alike neighbouring values of the unshifted vectors are: 0 for noise, and near 1 for a blur.
+    pub fn smoothness(&self) -> f64 {
+        self.smoothness
     }
 
-    pub(super) fn vector(&self, j: usize, basis: usize) -> &[i16] {
-        &self.vectors[(j * self.count() + basis) * self.stride..][..self.length]
+    /// One basis, orthonormal.
+    pub fn orthonormal(&self, basis: usize) -> Mat<f64> {
+        Mat::from_fn(self.length, self.rank, |i, j| f64::from(self.vector(j, basis)[i])) * self.whitening(basis)
     }
 
-    /// Entry `(i, j)` of every basis's `W`.
-    #[inline]
-    fn weights(&self, i: usize, j: usize) -> &[f64] {
-        &self.whitening[(j * self.rank + i) * self.count()..][..self.count()]
+    /// Vector `j` of a basis. The first faces the mean of its set.
+    pub fn vector(&self, j: usize, basis: usize) -> &[i16] {
+        &self.values[self.starts[j * self.count + basis]..][..self.length]
     }
 
-    /// The matrix `XᵀY` between each of these orthonormal bases and the single one of `other`.
-    pub fn overlaps(&self, other: &Self) -> Overlaps {
-        let (count, rows, columns) = (self.count(), self.rank, other.rank);
-        let mut products = vec![0; count * rows * columns];
-        simd::products(&self.vectors, &other.vectors, self.stride, &mut products);
-        let (mut half, mut entries) = (vec![0.0; products.len()], vec![0.0; products.len()]);
-        crate::simd::widest(
-            #[inline(always)]
-            || {
-                for (j, out) in half.chunks_exact_mut(count * rows).enumerate() {
-                    for (i, products) in products.chunks_exact(count * rows).enumerate().take(j + 1) {
-                        let weight = other.whitening[j * columns + i];
-                        out.iter_mut().zip(products).for_each(|(sum, &product)| *sum += weight * f64::from(product));
-                    }
-                }
-                for (out, half) in entries.chunks_exact_mut(count * rows).zip(half.chunks_exact(count * rows)) {
-                    for (j, out) in out.chunks_exact_mut(count).enumerate() {
-                        for (i, half) in half.chunks_exact(count).enumerate().take(j + 1) {
-                            let terms = half.iter().zip(self.weights(i, j));
-                            out.iter_mut().zip(terms).for_each(|(sum, (value, weight))| *sum += value * weight);
-                        }
-                    }
-                }
-            },
-        );
-        Overlaps { count, rows, columns, entries }
-    }
-}
-
-/// A batch of small matrices whose singular values are cosines of principal angles.
-pub(crate) struct Overlaps {
-    pub count: usize,
-    pub rows: usize,
-    pub columns: usize,
-    entries: Vec<f64>,
-}
-
-impl Overlaps {
-    /// Entry `(i, j)` of every matrix.
-    #[inline]
-    pub fn entry(&self, i: usize, j: usize) -> &[f64] {
-        &self.entries[(j * self.rows + i) * self.count..][..self.count]
+    pub(super) fn vectors(&self) -> Vectors<'_> {
+        Vectors { values: &self.values, starts: &self.starts }
     }
 
-    pub fn matrix(&self, index: usize) -> Mat<f64> {
-        Mat::from_fn(self.rows, self.columns, |i, j| self.entry(i, j)[index])
+    pub(super) fn whitening(&self, basis: usize) -> MatRef<'_, f64> {
+        let square = self.rank * self.rank;
+        MatRef::from_column_major_slice(&self.whitening[basis * square..][..square], self.rank, self.rank)
+    }
+
+    /// `W`, by columns, of the bases from `8 · group`.
+    pub(super) fn rough_whitening(&self, group: usize) -> &[f32x8] {
+        &self.rough_whitening[group * self.rank * self.rank..][..self.rank * self.rank]
     }
 }
 

@@ -5,8 +5,8 @@ use super::{Recipe, View};
 
 /// The distance between the eyes, as a share of the frame's width.
 const EYE_SPAN: f32 = 0.6;
-/// A fair sample of this many frames is enough for a typical figure.
-const SAMPLE: usize = 5;
+/// A fair sample of this many frames, and every other patch, is enough for a typical figure.
+const SAMPLE: usize = 8;
 
 /// The root mean square distance at which two frames agree best, as a share of the distance between
 /// the eyes. It cannot exceed the reach of the first layer's shift search.
@@ -24,7 +24,7 @@ fn squared_offset(recipe: &Recipe, moving: &View, fixed: &View) -> f32 {
     let side = shift.side();
     let mut agreement = vec![0.0; side * side];
     for (part, cuts) in
-        recipe.parts().iter().take_while(|part| part.layer == 0).zip(moving.cuts.iter().zip(&fixed.cuts))
+        recipe.parts().iter().take_while(|part| part.layer == 0).zip(moving.cuts.iter().zip(&fixed.cuts)).step_by(2)
     {
         let (Some(Cut { window, scale, .. }), Some(Cut { column, scale: other_scale, .. })) = cuts else { continue };
         let mut shifted = column.clone();

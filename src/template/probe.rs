@@ -59,8 +59,6 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
     };
     let windows: Vec<_> = weights.col_iter().map(mix).collect();
     let side = settings.layers[part.layer].shift.side();
-    let fill = |j: usize, shift: usize, values: &mut [i16]| {
-        part.crop.copy_column(&windows[j], [shift % side, shift / side], values)
-    };
-    Ok(Bases::new(side * side, rank, &part.crop, fill))
+    let fill = |j: usize, shift: [usize; 2], values: &mut [i16]| part.crop.copy_column(&windows[j], shift, values);
+    Ok(Bases::new(side, rank, &part.crop, fill))
 }

@@ -36,8 +36,8 @@ fn the_advice_names_what_the_set_lacks() {
     assert!(quality(sitting(0, 1, 3)).advice.contains("at least 5 more"));
     assert!(quality(lit(|i| 10.0 * i)).advice.contains("image's left"));
 
-    let sway = |(i, face): (u32, GrayImage)| GrayImage::from_fn(168, 192, |x, y| face[((x + i % 2 * 10).min(167), y)]);
+    let sway = |(i, face): (u32, GrayImage)| GrayImage::from_fn(168, 192, |x, y| face[((x + i % 3 * 6).min(167), y)]);
     let swaying = quality((0..).zip(sitting(0, 1, 16)).map(sway).collect());
-    assert!(good.registration_error < 0.02 && swaying.registration_error > 0.04, "{good:?}, {swaying:?}");
+    assert!(good.registration_error < 0.03 && swaying.registration_error > 0.05, "{good:?}, {swaying:?}");
     assert!(swaying.advice.contains("head still"));
 }

@@ -51,6 +51,19 @@ fn reported_distances_are_those_of_algorithm_1_on_the_pixels() {
 }
 
 #[test]
+fn the_shift_search_reports_the_angle_of_algorithm_1_at_its_shift() {
+    let fine = json!({"normalisation": "contrast", "size": [63, 72], "shift": {"steps": 3}});
+    let holed = json!({"name": "holed", "rectangles": [[8, 8, 60, 12], [20, 40, 9, 30]]});
+    let recipe = recipe(json!({"layers": [fine], "patches": ["nose", holed]}));
+    for (enrolled, probed) in [(16, 1), (16, 3), (2, 5)] {
+        let (template, probe) = (template(&recipe, &sitting(0, 1, enrolled)), probe(&recipe, &sitting(1, 2, probed)));
+        let found = compare(&probe, &template, Distance::default()).comparison.patches;
+        let exact = explain(&probe, &template).unwrap();
+        assert!(exact.len() == 2 && exact.iter().all(|pair| (pair.angle - found[&pair.patch]).abs() < 1e-9));
+    }
+}
+
+#[test]
 fn the_order_and_repeats_of_a_set_do_not_change_its_template() {
     let recipe = recipe(json!({}));
     let set = frames(&recipe, &sitting(0, 1, 12));

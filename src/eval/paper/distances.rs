@@ -5,7 +5,7 @@ use super::{Experiment, Measurement, Step, Suite};
 use crate::eval::protocol::Trial;
 use crate::eval::{Population, Progress, Scores, TooFewPeople};
 use crate::grassmann::{Metric, angles_from_cosines};
-use crate::template::{PatchSelection, Probe, Recipe, Template};
+use crate::template::{Overlaps, PatchSelection, Probe, Recipe, Template};
 
 /// The minimal angle is any of these at ℓ = 1.
 const METRICS: [(&str, Metric); 5] = [
@@ -56,7 +56,7 @@ fn angles(recipe: &Recipe, trial: &Trial<'_>) -> Vec<Row> {
     trial.search(|own, frames| {
         let probe = Probe::new(recipe, frames, &PatchSelection::default()).ok();
         let between = |template: &Option<Template>| {
-            let overlaps = probe.as_ref()?.parts[0].as_ref()?.overlaps(template.as_ref()?.parts[0].as_ref()?);
+            let overlaps = Overlaps::new(probe.as_ref()?.parts[0].as_ref()?, template.as_ref()?.parts[0].as_ref()?);
             angles_from_cosines(overlaps.matrix(0).as_ref()).ok()
         };
         (own, gallery.iter().map(between).collect())
