@@ -54,7 +54,7 @@ fn run<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Tiles of three vectors by four fill twelve of the sixteen registers with sums.
+/// Tiles of two vectors by four: any more sums would spill out of the sixteen registers.
 #[target_feature(enable = "avx2")]
 fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
     let (rows, columns) = (left.starts.len(), right.starts.len());
@@ -63,10 +63,10 @@ fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32
         let j = [column, (column + 1).min(columns - 1), (column + 2).min(columns - 1), (column + 3).min(columns - 1)];
         let b =
             [nth(right, j[0], length), nth(right, j[1], length), nth(right, j[2], length), nth(right, j[3], length)];
-        for row in (0..rows).step_by(3) {
-            let i = [row, (row + 1).min(rows - 1), (row + 2).min(rows - 1)];
-            let sums = tile([nth(left, i[0], length), nth(left, i[1], length), nth(left, i[2], length)], b);
-            for y in 0..3 {
+        for row in (0..rows).step_by(2) {
+            let i = [row, (row + 1).min(rows - 1)];
+            let sums = tile([nth(left, i[0], length), nth(left, i[1], length)], b);
+            for y in 0..2 {
                 for x in 0..4 {
                     out[j[x] * rows + i[y]] = sums[y][x];
                 }
@@ -82,18 +82,18 @@ fn nth(vectors: Vectors<'_>, index: usize, length: usize) -> &[[i16; LANES]] {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn tile(a: [&[[i16; LANES]]; 3], b: [&[[i16; LANES]]; 4]) -> [[i32; 4]; 3] {
-    let mut sums = [[_mm256_setzero_si256(); 4]; 3];
-    let lefts = a[0].iter().zip(a[1]).zip(a[2]);
+fn tile(a: [&[[i16; LANES]]; 2], b: [&[[i16; LANES]]; 4]) -> [[i32; 4]; 2] {
+    let mut sums = [[_mm256_setzero_si256(); 4]; 2];
+    let lefts = a[0].iter().zip(a[1]);
     let rights = b[0].iter().zip(b[1]).zip(b[2]).zip(b[3]);
-    for (((a0, a1), a2), (((b0, b1), b2), b3)) in lefts.zip(rights) {
+    for ((a0, a1), (((b0, b1), b2), b3)) in lefts.zip(rights) {
         for (j, b) in [b0, b1, b2, b3].into_iter().enumerate() {
-            for (i, a) in [a0, a1, a2].into_iter().enumerate() {
+            for (i, a) in [a0, a1].into_iter().enumerate() {
                 sums[i][j] = _mm256_add_epi32(sums[i][j], _mm256_madd_epi16(cast(*a), cast(*b)));
             }
         }
     }
-    [across(sums[0]), across(sums[1]), across(sums[2])]
+    [across(sums[0]), across(sums[1])]
 }
 
 /// The sum of the lanes of each of four registers.
