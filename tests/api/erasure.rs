@@ -85,8 +85,17 @@ async fn an_erasure_waits_for_a_reader_of_the_old_state_while_other_writes_go_on
 #[tokio::test]
 async fn no_name_survives_in_pages_that_its_row_has_moved_out_of() {
     const COUNT: usize = 300;
-    let app = TestApp::start_as(&[]).await;
-    app.put(LAB, json!({"alignment": "aligned", "patches": ["nose"], "keep_frames": false})).await.ok(200);
+    // Small pages rebalance as often among a few subjects as the usual ones do among thousands.
+    let mut app = TestApp::start_as(&[]).await;
+    app.crash();
+    for file in ["facespan.db", "facespan.db-wal", "facespan.db-shm"] {
+        std::fs::remove_file(app.path(file)).unwrap();
+    }
+    let mut empty = open(&app, "facespan.db", "rwc").await;
+    sqlx::raw_sql("PRAGMA page_size = 4096; PRAGMA journal_mode = WAL").execute(&mut empty).await.unwrap();
+    empty.close().await.unwrap();
+    app.restart();
+    app.put(LAB, json!({"alignment": "aligned", "patches": ["nose"], "keep_frames": false})).await.ok(201);
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut ids: Vec<_> = (0..COUNT).map(|n| format!("#{n:03}#{}", "x".repeat(random.random_range(0..100)))).collect();
     let image = &faces::probe(ALICE)[..1];

@@ -8,7 +8,7 @@ use std::time::Duration;
 use reqwest::Method;
 
 use crate::cli::run;
-use crate::harness::{KEY, LAB, TestApp, assert_mentions, send};
+use crate::harness::{KEY, LAB, TestApp, assert_mentions, send, wait_for};
 
 const KIOSK: &str = "https://kiosk.example";
 
@@ -94,4 +94,13 @@ async fn a_client_that_stalls_at_any_point_is_dropped() {
     for mut connection in connections {
         connection.read_to_end(&mut Vec::new()).expect("the server hangs up");
     }
+}
+
+#[tokio::test]
+async fn a_client_that_stops_reading_is_dropped() {
+    let app = TestApp::start_with(&["--client-timeout", "1s", "--log", "debug"]).await;
+    let mut connection = TcpStream::connect(app.url.trim_start_matches("http://")).unwrap();
+    connection.write_all("GET /docs/swagger-ui-bundle.js HTTP/1.1\r\nHost: a\r\n\r\n".repeat(100).as_bytes()).unwrap();
+    wait_for(|| app.log().lines().any(|line| line.contains("writing") && line.contains("timed out")).then_some(()));
+    assert!(app.log().matches("swagger-ui-bundle").count() < 100);
 }

@@ -90,16 +90,18 @@ impl From<Image> for Upload {
             Image::Base64(data) => (data, None, None, None),
             Image::Described(image) => (image.data, image.eyes, image.face, image.name),
         };
-        let bytes = decode_base64(&data);
+        let bytes = decode_base64(data);
         Self { name, bytes, eyes, face, memory: None }
     }
 }
 
 /// Takes either alphabet, with or without padding, white space or a data-URI prefix.
-fn decode_base64(text: &str) -> Result<Vec<u8>, Reason> {
+fn decode_base64(text: String) -> Result<Vec<u8>, Reason> {
     let uri = text.trim_start().strip_prefix("data:");
-    let payload = uri.and_then(|uri| uri.split_once(','));
-    let mut symbols = Vec::from(payload.map_or(text, |(_, payload)| payload));
+    let prefix = uri.and_then(|uri| uri.split_once(',')).map_or(0, |(_, payload)| text.len() - payload.len());
+    // In place, since one image can be most of the memory budget.
+    let mut symbols = text.into_bytes();
+    symbols.drain(..prefix);
     symbols.retain_mut(|symbol| {
         match symbol {
             b'-' => *symbol = b'+',
