@@ -86,12 +86,15 @@ impl SqliteFile {
     /// Moves the log into the main file, leaving no copy of a deleted row in either.
     /// `false` if a reader still needs the log.
     pub async fn checkpoint(&mut self) -> Result<bool> {
-        if !self.succeeds("PRAGMA wal_checkpoint(FULL)").await? {
+        // Not by `busy`: a busy checkpoint may have moved everything, and the next write would then reuse the log.
+        let (_, logged, moved) = self.run("PRAGMA wal_checkpoint(FULL)").await?;
+        if moved < logged || logged < 0 {
             return Ok(false);
         }
         let (main, log) = (self.main.clone(), self.log.clone());
         tokio::task::spawn_blocking(move || pages::wipe_logged(&main, &log)).await.map_err(io::Error::from)??;
-        self.succeeds("PRAGMA wal_checkpoint(TRUNCATE)").await
+        let (busy, ..) = self.run("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        Ok(busy == 0)
     }
 
     /// A failure loses nothing: the log keeps growing, and the next try comes later.
@@ -117,9 +120,10 @@ impl SqliteFile {
         fs::metadata(&self.log).map_or(0, |log| log.len())
     }
 
-    async fn succeeds(&mut self, checkpoint: &'static str) -> Result<bool> {
-        let busy: Vec<i64> = sqlx::query_scalar(checkpoint).fetch_all(&mut self.connection).await?;
-        Ok(busy == [0])
+    /// Whether it was busy, the frames in the log, and how many of them are now in the main file.
+    async fn run(&mut self, checkpoint: &'static str) -> Result<(i64, i64, i64)> {
+        let mut rows = sqlx::query_as(checkpoint).fetch_all(&mut self.connection).await?;
+        Ok(rows.pop().ok_or(sqlx::Error::RowNotFound)?)
     }
 }
 
