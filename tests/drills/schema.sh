@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Has schemathesis look for a 5xx, or a reply that openapi.yaml does not describe, on a server with one subject.
+#
+# Usage, after `cargo build --release`: tests/drills/schema.sh SHARED_FOLDER [OPTION OF SCHEMATHESIS]...
+set -euo pipefail
+
+shared=$(realpath "$1")
+root=$(realpath "$(dirname "$0")/../..")
+folder=$(mktemp --directory)
+cd "$folder"
+export FACESPAN_API_KEY=key-of-the-drill
+
+"$root/target/release/facespan" serve --listen 127.0.0.1:0 --offline --detector "$shared"/models/*.onnx 2> log &
+trap 'kill $!; rm -rf "$folder"' EXIT
+until FACESPAN_URL=$(grep --only-matching 'http://127.0.0.1:[0-9]*' log); do
+    kill -0 $!
+    sleep 0.1
+done
+export FACESPAN_URL
+
+people=("$shared"/data/yale-b/*/)
+"$root/target/release/facespan" enroll --aligned alice "${people[0]}"
+
+check() {
+    schemathesis run "$root/openapi.yaml" --url "$FACESPAN_URL" --header "Authorization: Bearer $FACESPAN_API_KEY" \
+        --checks not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance \
+        --seed 1 --max-examples 25 --request-timeout 120 "$@"
+}
+
+# The erasures come last, or the other routes would find no subject.
+check --exclude-method DELETE "${@:2}"
+check --include-method DELETE "${@:2}"
