@@ -18,7 +18,7 @@ from server import Client, Server, multipart
 
 SET_SIZES = (1, 3, 16, 200)
 PROBED_PEOPLE = 10
-WRITERS = 4
+WRITERS = 8
 GALLERY = "/v1/galleries/crowd"
 
 

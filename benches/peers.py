@@ -11,19 +11,21 @@ import numpy as np
 import scipy.linalg
 from measures import Timing, Timings
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 Floats = NDArray[np.float64]
 CORES = len(os.sched_getaffinity(0))
 
 
 def best(timings: Timings, peer: str, work: str, input: str, *ways: Callable[[], object]) -> None:
-    """Records the quickest of several ways to do the work, each after a call to warm it."""
+    """Records the quickest of several ways to do the work, with one BLAS thread or all, each after a call to warm it."""
 
-    def measure(way: Callable[[], object]) -> Timing:
-        way()
-        return Timing(peer, work, input, timings.repeat(lambda _: way()))
+    def measure(way: Callable[[], object], blas_threads: int) -> Timing:
+        with threadpool_limits(blas_threads, "blas"):
+            way()
+            return Timing(peer, work, input, timings.repeat(lambda _: way(), budgets=0.5))
 
-    timings.add(min(map(measure, ways), key=Timing.ms))
+    timings.add(min((measure(way, threads) for way in ways for threads in (1, CORES)), key=Timing.ms))
 
 
 def numpy_scan(timings: Timings, subjects: int) -> None:
