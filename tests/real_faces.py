@@ -50,10 +50,15 @@ CHECKS = [
     Check("pie-illum", "paper-karcher", at_most={"far_at_zero_frr": 0}),
     Check("pie-lights", "paper-10", at_most={"far_at_zero_frr": 0}),
     Check("pie-lights", "paper-karcher", at_most={"far_at_zero_frr": 0}),
-    Check("caltech", "photos-3", at_least={"rank1": 100}, at_most={"fnmr": 2}),
-    Check("caltech", "photos-1", at_least={"rank1": 99}, at_most={"fnmr": 12}),
-    Check("orl", "photos-3", at_least={"rank1": 100}, at_most={"fnmr": 2}),
-    Check("orl", "photos-1", at_least={"rank1": 99}, at_most={"fnmr": 12}),
+    *(
+        check
+        for dataset in ("caltech", "orl")
+        for check in (
+            Check(dataset, "photos-3", at_least={"rank1": 100}, at_most={"fnmr": 2}),
+            Check(dataset, "photos-1", at_least={"rank1": 99}, at_most={"fnmr": 12}),
+            Check(dataset, "photos-strangers-3", at_least={"accepted": 95}, at_most={"strangers_accepted": 1}),
+        )
+    ),
 ]
 
 

@@ -1,8 +1,6 @@
 //! Filters on planes.
 
-use std::array::from_fn;
-
-use wide::f32x8;
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 
 use super::plane::Plane;
 use crate::simd::{self, TILE};
@@ -10,7 +8,7 @@ use crate::simd::{self, TILE};
 impl Plane {
     /// The logarithm of grey levels, in which a change of light is an added term.
     pub fn log(&self) -> Self {
-        lanewise([self], |[grey]| (grey + 1.0).ln())
+        self.map(|grey| ln(grey + 1.0))
     }
 
     /// The plane with its border repeated `margin` times on every side.
@@ -60,24 +58,27 @@ impl Plane {
     }
 }
 
-/// Applies a function of eight values at a time to planes of one size.
-pub(super) fn lanewise<const N: usize>(planes: [&Plane; N], f: impl Fn([f32x8; N]) -> f32x8) -> Plane {
-    let count = planes[0].values.len();
-    let mut values = Vec::with_capacity(count + 8);
-    for start in (0..count).step_by(8) {
-        let lanes = planes.map(|plane| match plane.values[start..].first_chunk() {
-            Some(lanes) => *lanes,
-            None => from_fn(|i| plane.values[(start + i).min(count - 1)]),
-        });
-        values.extend(f(lanes.map(f32x8::from_array)).to_array());
-    }
-    values.truncate(count);
-    Plane { values, ..*planes[0] }
+/// The natural logarithm of a positive number, to rounding, in a form that vectorises and is the same everywhere.
+#[inline(always)]
+fn ln(value: f32) -> f32 {
+    // value = 2ᵉ · m with m between √½ and √2, and ln m = 2 artanh((m − 1) / (m + 1)).
+    let exponent = (value.to_bits() as i32 - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits((value.to_bits() as i32 - (exponent << 23)) as u32);
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let square = ratio * ratio;
+    exponent as f32 * LN_2 + ratio * (2.0 + square * (2.0 / 3.0 + square * (2.0 / 5.0 + square * (2.0 / 7.0))))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_logarithm_is_the_library_s_over_all_grey_levels() {
+        assert!(
+            (0..=u16::MAX).map(|level| 1.0 + f32::from(level) / 257.0).all(|grey| (ln(grey) - grey.ln()).abs() < 1e-6)
+        );
+    }
 
     #[test]
     fn a_blur_is_the_gaussian_sum_with_the_border_repeated() {

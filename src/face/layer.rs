@@ -1,15 +1,12 @@
 //! Layers: the normalised views of a frame that patches are cut from.
 
-use std::f32::consts::TAU;
+use std::cell::LazyCell;
 
 use serde::{Deserialize, Serialize};
 
 use super::Frame;
-use super::filter::lanewise;
 use super::plane::Plane;
-
-/// The directions of edge that [`Normalisation::Edges`] tells apart, around the whole circle.
-const DIRECTIONS: usize = 6;
+use super::tones::{DIRECTIONS, Tones, edges};
 
 /// How grey levels become the values that are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -111,44 +108,20 @@ impl Layer {
         if self.normalisation == Normalisation::Edges { DIRECTIONS } else { 1 }
     }
 
-    /// The frame as each of `layers` sees it. Neighbours of one size share their first steps.
-    pub(crate) fn views(layers: &[Self], frame: &Frame) -> Vec<FeatureMap> {
-        let frame = frame.plane();
+    /// The frame as each of `layers` sees it. Neighbours of one size share their first steps, and may share those of `known`.
+    pub(crate) fn views(layers: &[Self], frame: &Frame, known: Option<&Tones>) -> Vec<FeatureMap> {
         let mut maps = Vec::with_capacity(layers.len());
         for layers in layers.chunk_by(|a, b| a.size == b.size) {
-            let grey = frame.resize(layers[0].size);
-            let detail = std::cell::LazyCell::new(|| contrast(&grey));
+            let made = LazyCell::new(|| Tones::new(frame.plane().resize(layers[0].size)));
+            let tones =
+                known.filter(|known| [known.grey.width, known.grey.height] == layers[0].size).unwrap_or_else(|| &made);
+            let detail = LazyCell::new(|| tones.contrast());
             maps.extend(layers.iter().map(|layer| match layer.normalisation {
-                Normalisation::None => FeatureMap::new([&grey], layer.shift.reach()),
+                Normalisation::None => FeatureMap::new([&tones.grey], layer.shift.reach()),
                 Normalisation::Contrast => FeatureMap::new([&detail], layer.shift.reach()),
                 Normalisation::Edges => FeatureMap::new(edges(&detail).each_ref(), layer.shift.reach()),
             }));
         }
         maps
     }
-}
-
-/// Light multiplies the skin's reflectance, so in logarithms it is a smooth term that can be subtracted.
-pub(super) fn contrast(grey: &Plane) -> Plane {
-    let log = grey.log();
-    let detail = log.zip(&log.blur(0.6), |value, mean| value - mean);
-    let energy = detail.map(|value| value * value).blur(1.5);
-    detail.zip(&energy, |value, energy| value / (energy.sqrt() + 0.003))
-}
-
-pub(super) fn edges(detail: &Plane) -> [Plane; DIRECTIONS] {
-    let (across, down) = (detail.slope(0), detail.slope(1));
-    let strength = across.zip(&down, |x, y| (x * x + y * y).sqrt());
-    let direction = lanewise([&down, &across], |[y, x]| y.atan2(x) * (DIRECTIONS as f32 / TAU));
-    std::array::from_fn(|channel| {
-        // An edge is shared between the two directions that it lies between.
-        let share = |direction: f32| {
-            let away = (direction - channel as f32).abs();
-            (1.0 - away.min((away - DIRECTIONS as f32).abs())).max(0.0)
-        };
-        let pooled =
-            strength.zip(&direction, |strength, direction| strength * share(direction)).blur(2.0).map(f32::sqrt);
-        // Every face has edges everywhere; only their excess over the neighbourhood tells people apart.
-        pooled.zip(&pooled.blur(2.0), |value, mean| value - mean)
-    })
 }

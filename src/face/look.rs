@@ -1,7 +1,7 @@
 //! A cheap summary of a face frame, to compare the images of one set whatever their light.
 
-use super::layer::{contrast, edges};
 use super::plane::Plane;
+use super::tones::{Tones, edges};
 
 const SIZE: [usize; 2] = [42, 48];
 /// Edges are pooled, so one value in this many each way holds them.
@@ -14,12 +14,12 @@ pub(super) struct Look(Vec<f32>);
 impl Look {
     /// Fine detail, which agrees only between frames that are registered to a pixel.
     pub fn detail(frame: &Plane) -> Self {
-        Self::unit(contrast(&frame.resize(SIZE)).values)
+        Self::unit(Tones::new(frame.resize(SIZE)).contrast().values)
     }
 
     /// Coarse shape, which stays with a person as their head moves.
     pub fn shape(frame: &Plane) -> Self {
-        let channels = edges(&contrast(frame));
+        let channels = edges(&Tones::new(frame.clone()).contrast());
         let rows = channels.iter().flat_map(|plane| plane.values.chunks_exact(plane.width).step_by(EDGE_SPACING));
         Self::unit(rows.flat_map(|row| row.iter().step_by(EDGE_SPACING)).copied().collect())
     }

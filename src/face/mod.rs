@@ -19,6 +19,7 @@ mod refusal;
 mod register;
 mod still;
 pub mod synthetic;
+mod tones;
 mod unpack;
 mod visibility;
 
@@ -36,5 +37,6 @@ pub(crate) use patch::Crop;
 pub use patch::{Patch, Sample};
 pub use refusal::Refusal;
 pub use register::{Alignment, Face, Framing, MIN_FACE_WIDTH, Photo, Placement, Registrar, Several};
+pub(crate) use tones::Tones;
 pub use unpack::{Entry, MAX_IMAGES, Overflow, Unpacker};
 pub(crate) use visibility::Visibility;

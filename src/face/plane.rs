@@ -27,7 +27,11 @@ impl Plane {
         let mut zipped = self.clone();
         crate::simd::widest(
             #[inline(always)]
-            || zipped.values.iter_mut().zip(&other.values).for_each(|(a, &b)| *a = f(*a, b)),
+            || {
+                // Owning `f` tells the compiler that the writes cannot change what it captured.
+                let f = f;
+                zipped.values.iter_mut().zip(&other.values).for_each(|(a, &b)| *a = f(*a, b));
+            },
         );
         zipped
     }

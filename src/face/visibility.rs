@@ -7,7 +7,7 @@ use std::array::from_fn;
 use rayon::prelude::*;
 
 use super::plane::Plane;
-use super::{Frame, Patch};
+use super::{Frame, Patch, Tones};
 
 const GRID: [usize; 2] = [63, 72];
 const ZONE: [usize; 2] = [GRID[0] / 3, GRID[1] / 3];
@@ -21,6 +21,9 @@ const NOISE: [f32; 2] = [0.51, 0.46];
 /// A zone that changes less than this share of the most changing one is pasted on, not lit.
 const FROZEN: f32 = 0.02;
 
+/// How many of a set's frames are looked at for that.
+const SAMPLE: usize = 32;
+
 /// The zones of one frame that can be seen, by rows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Visibility([[bool; 3]; 3]);
@@ -28,17 +31,18 @@ pub(crate) struct Visibility([[bool; 3]; 3]);
 impl Visibility {
     pub const WHOLE: Self = Self([[true; 3]; 3]);
 
-    /// What each frame of a set shows.
-    pub fn of_set(frames: &[&Frame]) -> Vec<Self> {
-        let logs: Vec<Plane> = frames.par_iter().map(|frame| frame.plane().resize(GRID).log()).collect();
-        let lit = changing_zones(&logs);
-        logs.par_iter().map(|log| Self::of(log, lit)).collect()
+    /// What each frame of a set shows, with the tones that it was judged by.
+    pub fn of_set<'a>(frames: &'a [&Frame]) -> impl IndexedParallelIterator<Item = (Self, Tones)> + 'a {
+        let tones = |frame: &&Frame| Tones::new(frame.plane().resize(GRID));
+        let (sample, rest) = frames.split_at(frames.len().min(SAMPLE));
+        let sample: Vec<Tones> = sample.par_iter().map(tones).collect();
+        let lit = changing_zones(&sample);
+        sample.into_par_iter().chain(rest.par_iter().map(tones)).map(move |tones| (Self::of(&tones, lit), tones))
     }
 
-    fn of(log: &Plane, lit: [[bool; 3]; 3]) -> Self {
-        let smooth = log.blur(0.6);
+    fn of(Tones { log, smooth, .. }: &Tones, lit: [[bool; 3]; 3]) -> Self {
         let (grain, shading) =
-            (log.zip(&smooth, |a, b| (a - b).abs()), smooth.zip(&log.blur(1.5), |a, b| (a - b).abs()));
+            (log.zip(smooth, |a, b| (a - b).abs()), smooth.zip(&log.blur(1.5), |a, b| (a - b).abs()));
         let noise = grain.zip(&shading, |grain, shading| f32::from(grain > shading));
         let [top, middle, bottom]: [[bool; 3]; 3] = from_fn(|row| {
             from_fn(|column| {
@@ -70,10 +74,10 @@ impl Visibility {
 }
 
 /// A sticker or an overlay has texture, and would match its copy on a stranger. But it ignores the light.
-fn changing_zones(logs: &[Plane]) -> [[bool; 3]; 3] {
+fn changing_zones(set: &[Tones]) -> [[bool; 3]; 3] {
     let mut change = Plane::zeros(GRID[0], GRID[1]);
-    for log in logs {
-        change = change.zip(&log.zip(&logs[0], |a, b| (a - b).abs()), f32::max);
+    for tones in set {
+        change = change.zip(&tones.log.zip(&set[0].log, |a, b| (a - b).abs()), f32::max);
     }
     let zones: [[f32; 3]; 3] = from_fn(|row| from_fn(|column| zone_mean(&change, row, column, |value| value)));
     let most = zones.as_flattened().iter().copied().fold(0.0, f32::max);

@@ -24,8 +24,8 @@ pub(super) struct Strangers {
 }
 
 impl Strangers {
-    /// From the scores of a fair sample of the gallery, without the candidate.
-    pub fn new(mut cohort: Vec<f64>, doubt: f64) -> Self {
+    /// From the scores of a fair sample of the gallery, without the candidate, whose template has this `rank`.
+    pub fn new(mut cohort: Vec<f64>, doubt: f64, rank: f64) -> Self {
         cohort.sort_by(f64::total_cmp);
         // If many are that near, they are no doubles: the site makes everyone look alike.
         let doubles = cohort.partition_point(|&score| score < DOUBLE).min(cohort.len().div_ceil(4));
@@ -34,7 +34,9 @@ impl Strangers {
         let certainty = members + doubt.powi(-2);
         let mean = sum / certainty;
         let squares = cohort.iter().map(|score| (score - mean).powi(2)).sum::<f64>() + (mean / doubt).powi(2);
-        let spread = ((PRIOR_MEMBERS + squares) / (PRIOR_MEMBERS + members)).sqrt().max(LEAST_SPREAD);
+        // A template of few images meets a stranger in its own light now and then, which no cohort foretells.
+        let least = (1.0 - (1.0 - LEAST_SPREAD) * (rank - 1.0) / 3.0).max(LEAST_SPREAD);
+        let spread = ((PRIOR_MEMBERS + squares) / (PRIOR_MEMBERS + members)).sqrt().max(least);
         Self { mean: mean.min(FURTHEST_MEAN), scale: spread * (1.0 + certainty.recip()).sqrt() }
     }
 
@@ -78,18 +80,18 @@ mod tests {
     #[test]
     fn a_site_where_everyone_looks_alike_matches_no_one() {
         let cohort: Vec<f64> = (0..12).map(|i| -8.0 + f64::from(i) / 6.0).collect();
-        assert!(Strangers::new(vec![], 0.7).chance(-9.0) < 1e-5);
-        assert!(Strangers::new(cohort, 0.7).chance(-9.0) > 0.05);
+        assert!(Strangers::new(vec![], 0.7, 4.0).chance(-9.0) < 1e-5);
+        assert!(Strangers::new(cohort, 0.7, 4.0).chance(-9.0) > 0.05);
     }
 
     #[test]
     fn one_person_under_two_ids_is_still_matched() {
-        assert!(Strangers::new(vec![-11.0, 0.3, -0.5], 0.7).chance(-12.0) < 1e-6);
+        assert!(Strangers::new(vec![-11.0, 0.3, -0.5], 0.7, 4.0).chance(-12.0) < 1e-6);
     }
 
     #[test]
     fn a_heavy_tail_in_a_large_gallery_raises_the_bar() {
-        let strangers = Strangers::new(vec![0.0; 16], 0.7);
+        let strangers = Strangers::new(vec![0.0; 16], 0.7, 4.0);
         assert!(strangers.explaining(-2.5, 100_000).chance(-7.0) < 1e-7);
         assert!(strangers.explaining(-6.0, 100_000).chance(-7.0) > 1e-6);
     }

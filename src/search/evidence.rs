@@ -35,6 +35,11 @@ impl Evidence {
         })
     }
 
+    /// The geometric mean rank of the template's patches.
+    pub fn template_rank(&self) -> f64 {
+        self.terms[2].exp()
+    }
+
     /// The standard score among strangers: negative is nearer than they come. `None` without a calibration.
     pub fn deviation(&self, settings: &Settings) -> Option<f64> {
         let calibration = settings.calibration.as_ref()?;

@@ -62,7 +62,7 @@ pub fn compare(probe: &Probe, template: &Template, distance: Distance) -> Verdic
 /// Judges a claimed subject beside other subjects of its gallery.
 pub(super) fn verdict<K>(settings: &Settings, claimed: &Measurement, others: &[Measured<K>]) -> Verdict {
     let cohort = others.iter().filter(|other| other.in_cohort).filter_map(|other| score(settings, &other.measurement));
-    let comparison = judge(settings, claimed, strangers(settings, cohort.collect()), 1);
+    let comparison = judge(settings, claimed, strangers(settings, claimed, cohort.collect()), 1);
     Verdict { matched: comparison.confidence >= 1.0 - settings.false_match_rate.verify, comparison }
 }
 
@@ -79,14 +79,14 @@ pub(super) fn rank<K: Ord + Clone>(
         measured.iter().enumerate().filter_map(|(i, one)| Some((score(settings, &one.measurement)?, i))).collect();
     scores.sort_by(|a, b| a.0.total_cmp(&b.0));
     let cohort = scores.iter().skip(1).filter(|&&(_, i)| measured[i].in_cohort).map(|&(score, _)| score);
-    let mut strangers = strangers(settings, cohort.collect());
+    let surest = scores.first().map(|&(_, i)| i);
+    let mut strangers = surest.and_then(|i| strangers(settings, &measured[i].measurement, cohort.collect()));
     if let Some(&(score, _)) = scores.get(TAIL_PLACE) {
         strangers = strangers.map(|strangers| strangers.explaining(score, population));
     }
 
     let candidate =
         |i: usize| (measured[i].key.clone(), judge(settings, &measured[i].measurement, strangers, population));
-    let surest = scores.first().map(|&(_, i)| i);
     let matched = surest.filter(|&i| candidate(i).1.confidence >= 1.0 - settings.false_match_rate.identify);
     let mut shown: Vec<usize> = (0..top.min(measured.len())).collect();
     if let Some((last, matched)) = shown.last_mut().zip(matched) {
@@ -113,8 +113,8 @@ fn score(settings: &Settings, measurement: &Measurement) -> Option<f64> {
     measurement.evidence.as_ref()?.deviation(settings)
 }
 
-fn strangers(settings: &Settings, cohort: Vec<f64>) -> Option<Strangers> {
-    Some(Strangers::new(cohort, settings.calibration.as_ref()?.doubt))
+fn strangers(settings: &Settings, candidate: &Measurement, cohort: Vec<f64>) -> Option<Strangers> {
+    Some(Strangers::new(cohort, settings.calibration.as_ref()?.doubt, candidate.evidence.as_ref()?.template_rank()))
 }
 
 fn judge(settings: &Settings, measurement: &Measurement, strangers: Option<Strangers>, attempts: usize) -> Comparison {

@@ -1,8 +1,11 @@
 //! A subject's frames and template, which change together or not at all.
 
 use futures_util::{Stream, TryStreamExt};
+use sqlx::AssertSqlSafe;
 
 use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Write};
+
+const FRAMES_AT_ONCE: usize = 16;
 
 #[derive(sqlx::FromRow)]
 pub struct FrameRow {
@@ -73,14 +76,17 @@ impl Write {
     }
 
     pub(super) async fn add_frames(&mut self, subject: SubjectKey, first: usize, frames: Vec<FrameRow>) -> Result<()> {
-        for (ordinal, row) in (first as i64..).zip(frames) {
-            sqlx::query("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES ($1, $2, $3, $4)")
-                .bind(subject)
-                .bind(ordinal)
-                .bind(row.digest)
-                .bind(row.frame)
-                .execute(&mut *self.transaction)
-                .await?;
+        let mut rows = (first as i64..).zip(frames);
+        // Each statement is a trip to the database's thread or server, so it carries several frames.
+        while let batch @ [_, ..] = &mut rows.by_ref().take(FRAMES_AT_ONCE).collect::<Vec<_>>()[..] {
+            let values: Vec<_> =
+                (0..batch.len()).map(|i| format!("($1, ${}, ${}, ${})", 3 * i + 2, 3 * i + 3, 3 * i + 4)).collect();
+            let sql = format!("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES {}", values.join(","));
+            let mut query = sqlx::query(AssertSqlSafe(sql)).bind(subject);
+            for (ordinal, row) in batch {
+                query = query.bind(*ordinal).bind(std::mem::take(&mut row.digest)).bind(row.frame.take());
+            }
+            query.execute(&mut *self.transaction).await?;
         }
         Ok(())
     }

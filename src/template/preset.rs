@@ -82,18 +82,19 @@ impl Preset {
     }
 }
 
-/// From `eval::calibration::fit` on Yale B, both CMU PIE sets, ORL and Caltech faces, with left and right averaged.
+/// From `eval::calibration::fit` on Yale B as it is and strongly blurred, both CMU PIE sets, ORL and
+/// Caltech faces, with left and right averaged.
 fn calibration(alignment: Alignment) -> Calibration {
     let (mean, spread, [eye, bridge, cheek, nose, jaw, lips]) = match alignment {
         Alignment::Aligned => (
-            [1.62, -0.25, -0.26, 0.33, -2.11, -0.12, -0.15, -0.01],
-            [-1.41, -0.07, -0.15, 0.27, 0.29, -0.08, -0.01, -0.26],
-            [-0.08, -0.06, 0.08, -0.03, 0.1, -0.1],
+            [1.59, -0.25, -0.24, 0.36, -2.06, -0.18, -0.27, -0.01],
+            [-1.63, -0.05, -0.13, 0.68, -0.34, -0.1, -0.05, -0.25],
+            [-0.06, -0.05, 0.06, -0.04, 0.1, -0.09],
         ),
         Alignment::Detect => (
-            [1.26, -0.24, -0.26, 0.42, -1.79, -0.09, -0.1, -0.01],
-            [-1.27, -0.14, -0.2, -0.02, 0.56, 0.02, 0.06, -0.26],
-            [-0.09, -0.05, 0.12, -0.08, 0.09, -0.11],
+            [1.22, -0.24, -0.24, 0.46, -1.76, -0.14, -0.22, -0.01],
+            [-1.54, -0.12, -0.17, 0.46, -0.18, 0.0, 0.02, -0.26],
+            [-0.07, -0.04, 0.11, -0.09, 0.09, -0.11],
         ),
     };
     let offsets = [eye, bridge, eye, cheek, nose, cheek, jaw, lips, jaw];

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Recipe;
 use super::recipe::Part;
-use crate::face::{Digest, FeatureMap, Frame, Layer, Shift, Visibility};
+use crate::face::{Digest, FeatureMap, Frame, Layer, Shift, Tones, Visibility};
 
 /// A patch whose values spread less than this is flat: what is left is rounding.
 const FLAT: f32 = 1e-3;
@@ -34,17 +34,19 @@ impl View {
         let mut frames: Vec<&Frame> = frames.iter().collect();
         frames.sort_by_key(|frame| frame.digest());
         frames.dedup_by_key(|frame| frame.digest());
-        let visible = match recipe.settings().skip_covered {
-            true => Visibility::of_set(&frames),
-            false => vec![Visibility::WHOLE; frames.len()],
-        };
         let probed = Self::probed(recipe);
-        frames
-            .par_iter()
-            .zip(visible)
-            .enumerate()
-            .map(|(i, (frame, visible))| Self::new(recipe, frame, visible, i < probed))
-            .collect()
+        if recipe.settings().skip_covered {
+            let judged = Visibility::of_set(&frames).enumerate();
+            judged
+                .map(|(i, (visible, tones))| Self::new(recipe, frames[i], visible, Some(&tones), i < probed))
+                .collect()
+        } else {
+            frames
+                .par_iter()
+                .enumerate()
+                .map(|(i, frame)| Self::new(recipe, frame, Visibility::WHOLE, None, i < probed))
+                .collect()
+        }
     }
 
     /// How many of a set's views a probe uses. The first are a fair sample, being in the order of their digests.
@@ -52,9 +54,9 @@ impl View {
         recipe.settings().probe_rank.map_or(usize::MAX, |_| PROBED)
     }
 
-    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility, probed: bool) -> Self {
+    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility, tones: Option<&Tones>, probed: bool) -> Self {
         let settings = recipe.settings();
-        let maps = Layer::views(&settings.layers, frame);
+        let maps = Layer::views(&settings.layers, frame, tones);
         let cut = |part: &Part| {
             let shown = visible.shows(&settings.patches[part.patch], settings.frame);
             shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift, probed)).flatten()
