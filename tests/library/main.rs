@@ -12,5 +12,6 @@ mod matching;
 mod people;
 mod photo_sets;
 mod photos;
+mod real_people;
 mod recipes;
 mod shortlist;
