@@ -53,7 +53,7 @@ pub struct Shift {
 
 impl Default for Shift {
     fn default() -> Self {
-        Self { steps: 0, pixels: 1, price: 0.017 }
+        Self { steps: 0, pixels: 1, price: 0.05 }
     }
 }
 

@@ -41,6 +41,12 @@ impl Patch {
     pub fn rectangle(name: &str, rectangle: [usize; 4]) -> Self {
         Self { name: name.into(), rectangles: vec![rectangle], collapse: None, sample: None }
     }
+
+    /// The third of the frame, from the top, that holds the patch's middle.
+    pub(crate) fn row(&self, frame: [usize; 2]) -> usize {
+        let doubled_middles: usize = self.rectangles.iter().map(|&[_, y, _, height]| 2 * y + height).sum();
+        (3 * doubled_middles / (2 * self.rectangles.len() * frame[1])).min(2)
+    }
 }
 
 /// A patch laid on one layer.

@@ -10,6 +10,8 @@ use super::plane::Plane;
 use super::{Frame, Patch, Tones};
 
 const GRID: [usize; 2] = [63, 72];
+/// The rows above the brows.
+const FOREHEAD: usize = 6;
 const ZONE: [usize; 2] = [GRID[0] / 3, GRID[1] / 3];
 
 /// Even smooth skin has more contrast than this; paint, glare and black have less.
@@ -18,6 +20,8 @@ const FLAT: f32 = 0.0007;
 const LANDMARK: [[f32; 3]; 3] = [[0.018, 0.0, 0.018], [0.0, 0.012, 0.0], [0.0, 0.012, 0.0]];
 /// The share of pixels where grain outweighs shading, from which a plain zone and a landmark's are noise.
 const NOISE: [f32; 2] = [0.51, 0.46];
+/// How much darker than the skin a lens is, in logarithms. Brows and lashes are as dark, but smaller.
+const LENS: f32 = 1.0;
 /// A zone that changes less than this share of the most changing one is pasted on, not lit.
 const FROZEN: f32 = 0.02;
 
@@ -36,7 +40,11 @@ impl Visibility {
         let tones = |frame: &&Frame| Tones::new(frame.plane().resize(GRID));
         let (sample, rest) = frames.split_at(frames.len().min(SAMPLE));
         let sample: Vec<Tones> = sample.par_iter().map(tones).collect();
-        let lit = changing_zones(&sample);
+        let mut lit = changing_zones(&sample);
+        // A light from above can darken both eyes as much, but not in every frame.
+        if sample.len() > 1 && 4 * sample.iter().filter(|tones| has_dark_eyes(&tones.log)).count() >= 3 * sample.len() {
+            (lit[0], lit[1][0], lit[1][2]) = ([false; 3], false, false);
+        }
         sample.into_par_iter().chain(rest.par_iter().map(tones)).map(move |tones| (Self::of(&tones, lit), tones))
     }
 
@@ -71,6 +79,17 @@ impl Visibility {
         });
         votes.sum::<isize>() > 0
     }
+}
+
+/// Whether much of both eye zones is far darker than the skin all around them, as behind dark glasses.
+fn has_dark_eyes(log: &Plane) -> bool {
+    let cheek = |column| zone_mean(log, 1, column, |value| value);
+    let forehead = |column: usize| {
+        (0..FOREHEAD).flat_map(|y| &log.row(y)[column * ZONE[0]..][..ZONE[0]]).sum::<f32>()
+            / (FOREHEAD * ZONE[0]) as f32
+    };
+    let dark = [0, 1, 2].map(forehead).into_iter().fold(cheek(0).min(cheek(2)), f32::min) - LENS;
+    [0, 2].into_iter().all(|column| zone_mean(log, 0, column, |value| f32::from(value < dark)) > 0.3)
 }
 
 /// A sticker or an overlay has texture, and would match its copy on a stranger. But it ignores the light.

@@ -31,11 +31,12 @@ impl Strangers {
         let doubles = cohort.partition_point(|&score| score < DOUBLE).min(cohort.len().div_ceil(4));
         let cohort = &cohort[doubles..];
         let (members, sum) = (cohort.len() as f64, cohort.iter().sum::<f64>());
+        // A template of few images meets a stranger in its own light now and then, which nothing else foretells.
+        let thinness = ((4.0 - rank) / 3.0).clamp(0.0, 1.0);
+        let (doubt, least) = (doubt * (1.0 + 0.4 * thinness), LEAST_SPREAD + (1.0 - LEAST_SPREAD) * thinness);
         let certainty = members + doubt.powi(-2);
         let mean = sum / certainty;
         let squares = cohort.iter().map(|score| (score - mean).powi(2)).sum::<f64>() + (mean / doubt).powi(2);
-        // A template of few images meets a stranger in its own light now and then, which no cohort foretells.
-        let least = (1.0 - (1.0 - LEAST_SPREAD) * (rank - 1.0) / 3.0).max(LEAST_SPREAD);
         let spread = ((PRIOR_MEMBERS + squares) / (PRIOR_MEMBERS + members)).sqrt().max(least);
         Self { mean: mean.min(FURTHEST_MEAN), scale: spread * (1.0 + certainty.recip()).sqrt() }
     }

@@ -8,13 +8,53 @@ use crate::template::{Probe, Settings, TERMS, Template};
 /// Identical images meet at angle 0, and orthogonal ones at a right angle, where the logarithm has no value.
 const EDGE: f64 = 1e-4;
 
-/// One comparison as the calibration sees it.
+/// Rows of the face whose standard scores lie further apart than this do not show the same thing.
+const DISAGREEMENT: f64 = 3.5;
+
+/// The most that the best of three rows adds to the standard score of the other two.
+const BEST_ROW_GAIN: f64 = 1.2;
+
+/// Some patches of one comparison, as the calibration sees them.
 #[derive(Debug, Clone)]
 pub(crate) struct Evidence {
     /// `ln tan` of the mean minimal angle.
     pub observed: f64,
     pub terms: [f64; TERMS],
     pub patches: Vec<usize>,
+}
+
+/// How unlike a stranger's a comparison is.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Score {
+    /// The standard score among strangers: negative is nearer than they come.
+    pub deviation: f64,
+    /// The geometric mean rank of the template's patches.
+    pub template_rank: f64,
+}
+
+impl Score {
+    /// `None` without a calibration, or without a patch to go by.
+    ///
+    /// Two people in the same glasses or mask agree closely in some rows of the face, and not at all in
+    /// the others. So a row that stands far ahead of the worst is not believed, and none decides alone.
+    pub fn new(probe: &Probe, template: &Template, angles: &[(usize, f64)]) -> Option<Self> {
+        let settings = probe.recipe.settings();
+        let deviation = |angles: &[(usize, f64)]| Evidence::new(probe, template, angles)?.deviation(settings);
+        let row = |row: usize| {
+            let within = angles.iter().filter(|&&(patch, _)| settings.patches[patch].row(settings.frame) == row);
+            let angles: Vec<_> = within.copied().collect();
+            Some((deviation(&angles)?, angles))
+        };
+        let mut rows: Vec<_> = (0..3).filter_map(row).collect();
+        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let worst = rows.last()?.0;
+        rows.retain(|(score, _)| worst - score <= DISAGREEMENT);
+        let together =
+            |rows: &[(f64, Vec<(usize, f64)>)]| rows.iter().flat_map(|(_, angles)| angles).copied().collect::<Vec<_>>();
+        let evidence = Evidence::new(probe, template, &together(&rows))?;
+        let least = if rows.len() == 3 { deviation(&together(&rows[1..]))? - BEST_ROW_GAIN } else { f64::MIN };
+        Some(Self { deviation: evidence.deviation(settings)?.max(least), template_rank: evidence.terms[2].exp() })
+    }
 }
 
 impl Evidence {
@@ -35,13 +75,7 @@ impl Evidence {
         })
     }
 
-    /// The geometric mean rank of the template's patches.
-    pub fn template_rank(&self) -> f64 {
-        self.terms[2].exp()
-    }
-
-    /// The standard score among strangers: negative is nearer than they come. `None` without a calibration.
-    pub fn deviation(&self, settings: &Settings) -> Option<f64> {
+    fn deviation(&self, settings: &Settings) -> Option<f64> {
         let calibration = settings.calibration.as_ref()?;
         let weigh = |weights: &[f64; TERMS]| weights.iter().zip(&self.terms).map(|(w, term)| w * term).sum::<f64>();
         let offsets = self.patches.iter().filter_map(|&patch| calibration.patches.get(&settings.patches[patch].name));

@@ -54,7 +54,7 @@ impl<K: Ord + Clone + Send + Sync> Inquiry<K> {
         }));
         let needed = self.query.top.max(SHORTLIST);
         if self.measured.len() > 8 * (needed + COHORT) {
-            self.measured = nearest(self.probe.recipe.settings(), std::mem::take(&mut self.measured), needed);
+            self.measured = nearest(std::mem::take(&mut self.measured), needed);
         }
     }
 

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use faer::Mat;
 
-use super::Evidence;
+use super::evidence::Score;
 use super::shift::best_shifts;
 use crate::grassmann::{Metric, angles_from_cosines};
 use crate::template::{Overlaps, Probe, Template};
@@ -25,8 +25,8 @@ pub(crate) struct Measurement {
     pub distance: f64,
     /// Those patches, each with its minimal angle.
     pub patches: Vec<(usize, f64)>,
-    /// `None` if they have no patch in common.
-    pub evidence: Option<Evidence>,
+    /// `None` if they have no patch in common, or the recipe has no calibration.
+    pub score: Option<Score>,
 }
 
 /// One part of a probe at the shift where it meets a template best.
@@ -66,7 +66,8 @@ pub(crate) fn measure(probe: &Probe, template: &Template, choice: Distance) -> M
         for Meeting { patch, overlap, .. } in meet(probe, template, index) {
             // A part whose decomposition fails is no evidence either way.
             let Ok(mut angles) = angles_from_cosines(overlap.as_ref()) else { continue };
-            angles.truncate(kept);
+            // A template of few images has few angles, which must not make its distance small.
+            angles.resize(angles.len().max(overlap.nrows().min(settings.rank)).min(kept), FRAC_PI_2);
             sums[patch].weight += layer.weight;
             sums[patch].angle += layer.weight * angles[0];
             sums[patch].distance += layer.weight * metric.distance(&angles);
@@ -78,5 +79,5 @@ pub(crate) fn measure(probe: &Probe, template: &Template, choice: Distance) -> M
         0 => metric.distance(&vec![FRAC_PI_2; kept.min(settings.rank)]),
         count => used().map(|(_, sums)| sums.distance / sums.weight).sum::<f64>() / count as f64,
     };
-    Measurement { distance, evidence: Evidence::new(probe, template, &patches), patches }
+    Measurement { distance, score: Score::new(probe, template, &patches), patches }
 }

@@ -61,7 +61,7 @@ pub fn compare(probe: &Probe, template: &Template, distance: Distance) -> Verdic
 
 /// Judges a claimed subject beside other subjects of its gallery.
 pub(super) fn verdict<K>(settings: &Settings, claimed: &Measurement, others: &[Measured<K>]) -> Verdict {
-    let cohort = others.iter().filter(|other| other.in_cohort).filter_map(|other| score(settings, &other.measurement));
+    let cohort = others.iter().filter(|other| other.in_cohort).filter_map(|other| score(&other.measurement));
     let comparison = judge(settings, claimed, strangers(settings, claimed, cohort.collect()), 1);
     Verdict { matched: comparison.confidence >= 1.0 - settings.false_match_rate.verify, comparison }
 }
@@ -76,7 +76,7 @@ pub(super) fn rank<K: Ord + Clone>(
     measured.sort_by(|a, b| a.measurement.distance.total_cmp(&b.measurement.distance).then_with(|| a.key.cmp(&b.key)));
     // The nearest is not always the surest: a subject with more images is nearer to everyone.
     let mut scores: Vec<(f64, usize)> =
-        measured.iter().enumerate().filter_map(|(i, one)| Some((score(settings, &one.measurement)?, i))).collect();
+        measured.iter().enumerate().filter_map(|(i, one)| Some((score(&one.measurement)?, i))).collect();
     scores.sort_by(|a, b| a.0.total_cmp(&b.0));
     let cohort = scores.iter().skip(1).filter(|&&(_, i)| measured[i].in_cohort).map(|&(score, _)| score);
     let surest = scores.first().map(|&(_, i)| i);
@@ -99,8 +99,8 @@ pub(super) fn rank<K: Ord + Clone>(
 }
 
 /// Drops what [`rank`] cannot need: all but the cohort and the first `count` by distance and by score.
-pub(super) fn nearest<K>(settings: &Settings, mut measured: Vec<Measured<K>>, count: usize) -> Vec<Measured<K>> {
-    let score = |one: &Measured<K>| score(settings, &one.measurement).unwrap_or(f64::MAX);
+pub(super) fn nearest<K>(mut measured: Vec<Measured<K>>, count: usize) -> Vec<Measured<K>> {
+    let score = |one: &Measured<K>| score(&one.measurement).unwrap_or(f64::MAX);
     let cut = |of: &dyn Fn(&Measured<K>) -> f64| {
         *measured.iter().map(of).collect::<Vec<_>>().select_nth_unstable_by(count, f64::total_cmp).1
     };
@@ -109,16 +109,16 @@ pub(super) fn nearest<K>(settings: &Settings, mut measured: Vec<Measured<K>>, co
     measured
 }
 
-fn score(settings: &Settings, measurement: &Measurement) -> Option<f64> {
-    measurement.evidence.as_ref()?.deviation(settings)
+fn score(measurement: &Measurement) -> Option<f64> {
+    Some(measurement.score?.deviation)
 }
 
 fn strangers(settings: &Settings, candidate: &Measurement, cohort: Vec<f64>) -> Option<Strangers> {
-    Some(Strangers::new(cohort, settings.calibration.as_ref()?.doubt, candidate.evidence.as_ref()?.template_rank()))
+    Some(Strangers::new(cohort, settings.calibration.as_ref()?.doubt, candidate.score?.template_rank))
 }
 
 fn judge(settings: &Settings, measurement: &Measurement, strangers: Option<Strangers>, attempts: usize) -> Comparison {
-    let chance = strangers.zip(score(settings, measurement)).map_or(1.0, |(strangers, score)| strangers.chance(score));
+    let chance = strangers.zip(score(measurement)).map_or(1.0, |(strangers, score)| strangers.chance(score));
     let named = measurement.patches.iter().map(|&(patch, angle)| (settings.patches[patch].name.clone(), angle));
     Comparison {
         distance: measurement.distance,

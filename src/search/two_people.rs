@@ -72,5 +72,5 @@ fn are_strangers(recipe: &Recipe, first: &[&View], second: &[&View]) -> Option<b
 fn score(recipe: &Recipe, enrolled: &[&View], probed: &[&View]) -> Option<f64> {
     let (template, _) = Template::of_views(recipe, enrolled, Compression::Svd).ok()?;
     let probe = Probe::of_views(recipe, probed, &PatchSelection::default()).ok()?;
-    measure(&probe, &template, Distance::default()).evidence?.deviation(recipe.settings())
+    Some(measure(&probe, &template, Distance::default()).score?.deviation)
 }

@@ -14,8 +14,8 @@ pub enum Error {
     #[error("there is no subject `{0}` in this gallery")]
     SubjectNotFound(SubjectId),
     #[error(
-        "gallery `{0}` has subjects that were enrolled under another recipe; \
-         erase it first, or choose another name"
+        "gallery `{0}` has subjects, so only `metric`, `angles`, `false_match_rate` and `calibration` can change; \
+         repeat its other settings, such as `alignment`, or rebuild it under the new recipe"
     )]
     RecipeConflict(GalleryName),
     #[error("gallery `{0}` exists and has subjects; erase it first, or choose another name")]

@@ -8,6 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
+use super::images::working_memory;
 use super::index::GalleryIndex;
 use super::{Caller, Error, GalleryName, Result, Service};
 use crate::eval::calibration;
@@ -73,12 +74,21 @@ impl Service {
         name: GalleryName,
         request: RecipeRequest,
     ) -> Result<(GallerySummary, bool)> {
-        let recipe = self.calibrated(request.resolve()?).await?;
+        let keeps_calibration = request.calibration.is_none();
+        let mut recipe = self.calibrated(request.resolve()?).await?;
         let (caller, wanted) = (caller.clone(), name.clone());
         let put = move |mut write: Write| async move {
             let existing = write.gallery_named(name.as_str()).await?;
             let existing = existing.map(|row| decode(&row).map(|recipe| (row.key, recipe))).transpose()?;
             let created = existing.is_none();
+            // A change of rate or metric must not undo a site's own calibration.
+            if let Some((_, old)) = &existing
+                && let Some(calibration) = &old.settings().calibration
+                && keeps_calibration
+                && recipe.settings().makes_the_templates_of(old.settings())
+            {
+                recipe = recipe.with_calibration(calibration.clone())?;
+            }
             let key = match existing {
                 Some((_, old)) if old == recipe => return Ok(false),
                 Some((key, old)) if recipe.settings().makes_the_templates_of(old.settings()) => {
@@ -118,7 +128,15 @@ impl Service {
 
     /// Fits a calibration for a recipe that has none, which takes a second or two.
     pub(super) async fn calibrated(&self, recipe: Recipe) -> Result<Recipe> {
-        self.pool.admit()?.run(move || Ok(calibration::ensure(recipe)?)).await
+        if recipe.settings().calibration.is_some() {
+            return Ok(recipe);
+        }
+        let memory = self.memory.hold(calibration::FRAMES_AT_ONCE * working_memory(&recipe))?;
+        let fit = move || {
+            let _memory = memory;
+            Ok(calibration::ensure(recipe)?)
+        };
+        self.pool.admit()?.in_background().run(fit).await
     }
 
     pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {

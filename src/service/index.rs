@@ -50,7 +50,7 @@ impl GalleryIndex {
     pub fn search_memory(&self, top: usize, exact: bool) -> usize {
         let templates = if exact { BATCH } else { top.clamp(32, BATCH) }.min(self.len());
         let keys = if exact { self.len() * size_of::<SubjectKey>() } else { 0 };
-        (1 << 20) + templates * (24 << 10) + top.min(self.len()) * (4 << 10) + keys
+        (1 << 20) + templates * self.recipe.template_bytes() + top.min(self.len()) * (4 << 10) + keys
     }
 
     /// Takes a subject's stored code, or forgets the subject if it has none.

@@ -40,12 +40,12 @@ impl Preset {
             spacing: 5,
             // Photos vary more in pose than in light, and aligned crops the other way round.
             weight: if alignment == Alignment::Detect { 0.6 } else { 0.2 },
-            shift: Shift { steps: 2, pixels: 2, price: 0.017 },
+            shift: Shift { steps: 2, pixels: 2, price: 0.05 },
             ..Layer::plain(Normalisation::Edges, [63, 72])
         };
         let fine = Layer {
             weight: 1.0 - coarse.weight,
-            shift: Shift { steps: 3, pixels: 1, price: 0.017 },
+            shift: Shift { steps: 3, pixels: 1, price: 0.05 },
             ..Layer::plain(Normalisation::Contrast, [63, 72])
         };
         let default = Settings {
@@ -87,14 +87,14 @@ impl Preset {
 fn calibration(alignment: Alignment) -> Calibration {
     let (mean, spread, [eye, bridge, cheek, nose, jaw, lips]) = match alignment {
         Alignment::Aligned => (
-            [1.59, -0.25, -0.24, 0.36, -2.06, -0.18, -0.27, -0.01],
-            [-1.63, -0.05, -0.13, 0.68, -0.34, -0.1, -0.05, -0.25],
-            [-0.06, -0.05, 0.06, -0.04, 0.1, -0.09],
+            [1.74, -0.28, -0.26, 0.34, -2.08, -0.17, -0.26, -0.01],
+            [-1.38, -0.08, -0.17, 0.62, -0.36, -0.09, -0.02, -0.29],
+            [-0.06, -0.06, 0.05, -0.05, 0.11, -0.1],
         ),
         Alignment::Detect => (
-            [1.22, -0.24, -0.24, 0.46, -1.76, -0.14, -0.22, -0.01],
-            [-1.54, -0.12, -0.17, 0.46, -0.18, 0.0, 0.02, -0.26],
-            [-0.07, -0.04, 0.11, -0.09, 0.09, -0.11],
+            [1.33, -0.25, -0.26, 0.46, -1.79, -0.14, -0.21, -0.01],
+            [-1.31, -0.16, -0.21, 0.42, -0.23, 0.03, 0.05, -0.28],
+            [-0.08, -0.05, 0.11, -0.1, 0.1, -0.12],
         ),
     };
     let offsets = [eye, bridge, eye, cheek, nose, cheek, jaw, lips, jaw];

@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::{Calibration, Compression, RecipeRequest, Settings};
 use crate::face::{Crop, Framing, Patch};
 
-/// The most values in one image's columns over all patches, layers and shifts. It bounds a probe's memory.
-const MAX_SHIFTED_VALUES: usize = 4_000_000;
+/// The most values in one image's columns over all patches and layers, and over all their shifts too.
+/// They bound the memory of a set and of a probe, at about ten and four times the default recipe's.
+const MAX_VALUES: usize = 60_000;
+const MAX_SHIFTED_VALUES: usize = 1_000_000;
 
 /// Why a recipe, or a choice of its patches, is refused.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -85,6 +87,13 @@ impl Recipe {
         Self::try_from(Settings { calibration: Some(calibration), ..self.settings().clone() })
     }
 
+    /// About how many bytes a template of `rank` dimensions takes in storage.
+    pub fn template_bytes(&self) -> usize {
+        self.parts.iter().map(|part| part.crop.len()).sum::<usize>()
+            * self.settings.rank
+            * usize::from(self.settings.bits / 8)
+    }
+
     pub(crate) fn parts(&self) -> &[Part] {
         &self.parts
     }
@@ -140,6 +149,7 @@ impl TryFrom<Settings> for Recipe {
                 parts.push(Part { layer, patch, crop });
             }
         }
+        within("the number of pixels in all patches", parts.iter().map(|part| part.crop.len()).sum(), 1..=MAX_VALUES)?;
         within("the number of pixels in all patches, times their shifts,", shifted_values, 1..=MAX_SHIFTED_VALUES)?;
         Ok(Self { settings: Arc::new(settings), parts: parts.into() })
     }

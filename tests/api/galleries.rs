@@ -49,6 +49,21 @@ async fn only_an_empty_gallery_can_take_another_recipe() {
 }
 
 #[tokio::test]
+async fn a_gallery_with_subjects_takes_a_calibration_and_keeps_it_through_a_change_of_rate() {
+    let app = TestApp::with_people().await;
+    let mut recipe = app.get(LAB).await.ok(200)["recipe"].take();
+    recipe["calibration"]["doubt"] = json!(3.0);
+    app.put(LAB, recipe).await.ok(200);
+    let stricter = json!({"alignment": "aligned", "false_match_rate": {"identify": 0.001}});
+    let recipe = app.put(LAB, stricter).await.ok(200)["recipe"].take();
+    assert_eq!(
+        (&recipe["calibration"]["doubt"], &recipe["false_match_rate"]["identify"]),
+        (&json!(3.0), &json!(0.001))
+    );
+    assert_eq!(app.match_of(ALICE).await, "alice");
+}
+
+#[tokio::test]
 async fn a_bad_recipe_is_refused_with_the_valid_choices_and_creates_nothing() {
     let app = TestApp::start().await;
     let path = "/v1/galleries/bad";

@@ -57,3 +57,33 @@ fn wearing_the_same_patterned_cover_lets_no_stranger_in() {
     assert!(matched(0, 3));
     assert!((1..12).all(|stranger| !matched(stranger, 1) && !matched(stranger, 3)));
 }
+
+#[test]
+fn a_cover_that_is_not_found_still_lets_no_stranger_in() {
+    let recipe = recipe(json!({}));
+    // The print brightens and darkens with each image, as cloth does.
+    let printed = |set: Vec<GrayImage>| -> Vec<GrayImage> {
+        let print =
+            |(i, face): (u32, _)| masked(vec![face], move |x, y| ((x / 9 + y / 13) % 2 * 60 + 40 + 9 * i) as u8);
+        (0..).zip(set).flat_map(print).collect()
+    };
+    let enrolled = template(&recipe, &printed(sitting(0, 1, 12)));
+    let verdict = |person| compare(&probe(&recipe, &printed(sitting(person, 2, 3))), &enrolled, Distance::default());
+    assert!(verdict(0).matched && verdict(0).comparison.patches.len() == 9);
+    assert!((1..20).all(|stranger| verdict(stranger).comparison.confidence < 0.99));
+}
+
+#[test]
+fn dark_glasses_are_found_and_left_out() {
+    let recipe = recipe(json!({}));
+    let lens =
+        |x: u32, y: u32| [38, 130].iter().any(|&eye| x.abs_diff(eye).pow(2) * 5 + y.abs_diff(50).pow(2) * 9 < 5800);
+    let glasses = |person, which| painted(sitting(person, which, 16)[..3].to_vec(), |x, y| lens(x, y).then_some(6));
+    let found = compare(&probe(&recipe, &glasses(0, 2)), &template(&recipe, &sitting(0, 1, 16)), Distance::default());
+    assert!(found.matched && !found.comparison.patches.contains_key("left-eye"), "{found:?}");
+    let enrolled = template(&recipe, &glasses(0, 1));
+    assert!(
+        (1..20)
+            .all(|stranger| !compare(&probe(&recipe, &glasses(stranger, 2)), &enrolled, Distance::default()).matched)
+    );
+}

@@ -64,6 +64,18 @@ fn the_shift_search_reports_the_angle_of_algorithm_1_at_its_shift() {
 }
 
 #[test]
+fn a_stranger_of_one_image_is_not_nearer_for_having_fewer_angles() {
+    let recipe = recipe(json!({}));
+    let (own, stranger) = (template(&recipe, &sitting(0, 1, 10)), template(&recipe, &sitting(1, 1, 1)));
+    let probe = probe(&recipe, &sitting(0, 2, 4));
+    for metric in Metric::ALL {
+        let to =
+            |template| compare(&probe, template, Distance { metric: Some(metric), angles: None }).comparison.distance;
+        assert!(to(&own) < to(&stranger), "{metric:?}");
+    }
+}
+
+#[test]
 fn the_order_and_repeats_of_a_set_do_not_change_its_template() {
     let recipe = recipe(json!({}));
     let set = frames(&recipe, &sitting(0, 1, 12));

@@ -43,6 +43,7 @@ fn a_mistake_is_refused_with_what_would_be_valid() {
         (json!({"patches": [{"name": "a", "rect": []}]}), "`rectangles`"),
         (patch([100, 0, 20, 20]), "leaves the 105×120 frame"),
         (patch([0, 0, usize::MAX, 1]), "leaves the 105×120 frame"),
+        (json!({"frame": [224, 256], "layers": [{"normalisation": "edges", "size": [224, 256]}]}), "from 1 to 60000"),
         (patch([0, 0, 2, 2]), "everyone would match"),
     ] {
         let complaint = complaint(request);
