@@ -2383,7 +2383,7 @@ components:
           type: number
           format: float
           description: Radians that a patch must gain for each squared step away from the face's shift.
-          default: 0.017000000923871994
+          default: 0.05000000074505806
       additionalProperties: false
     Subject:
       type: object

@@ -39,9 +39,13 @@ import_runtime_image() {
 import_build_image() {
     local toolchain cargo_home=${CARGO_HOME:-$HOME/.cargo}
     toolchain=$(rustc --print sysroot)
+    # What is tested here is the image, so our own crate may skip minutes of optimisation.
+    mkdir -p "$roots/settings/.cargo"
+    printf '[profile.release.package.facespan]\nopt-level = 0\n' > "$roots/settings/.cargo/config.toml"
     tar -c --format=posix --exclude='./var/cache/apt/*' --exclude='*facespan*' --exclude=incremental \
         --transform='s|^target/|src/target/|S' \
         -C "$roots/debian" . \
+        -C "$roots/settings" .cargo \
         -C / "${toolchain#/}/bin" "${toolchain#/}/lib" "${cargo_home#/}/registry/"{cache,index} \
         -C "$PWD" target/release/{.fingerprint,build,deps} |
         docker import - "$name-build" \

@@ -33,7 +33,7 @@ impl Strangers {
         let (members, sum) = (cohort.len() as f64, cohort.iter().sum::<f64>());
         // A template of few images meets a stranger in its own light now and then, which nothing else foretells.
         let thinness = ((4.0 - rank) / 3.0).clamp(0.0, 1.0);
-        let (doubt, least) = (doubt * (1.0 + 0.4 * thinness), LEAST_SPREAD + (1.0 - LEAST_SPREAD) * thinness);
+        let (doubt, least) = (doubt * (1.0 + 0.2 * thinness), LEAST_SPREAD + (1.0 - LEAST_SPREAD) * thinness);
         let certainty = members + doubt.powi(-2);
         let mean = sum / certainty;
         let squares = cohort.iter().map(|score| (score - mean).powi(2)).sum::<f64>() + (mean / doubt).powi(2);

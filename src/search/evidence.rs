@@ -75,7 +75,8 @@ impl Evidence {
         })
     }
 
-    fn deviation(&self, settings: &Settings) -> Option<f64> {
+    /// The standard score of these patches together. `None` without a calibration.
+    pub fn deviation(&self, settings: &Settings) -> Option<f64> {
         let calibration = settings.calibration.as_ref()?;
         let weigh = |weights: &[f64; TERMS]| weights.iter().zip(&self.terms).map(|(w, term)| w * term).sum::<f64>();
         let offsets = self.patches.iter().filter_map(|&patch| calibration.patches.get(&settings.patches[patch].name));

@@ -3,7 +3,7 @@
 //! Frames are linked, most alike first, until two large groups are about to join. One person's frames
 //! join through the lights between them, and the groups match; two people's do not.
 
-use super::{Distance, measure};
+use super::{Distance, Evidence, measure};
 use crate::template::{Compression, PatchSelection, Probe, Recipe, SetError, Template, View};
 
 /// Fewer frames than this cannot tell another person from another light.
@@ -12,7 +12,7 @@ const SMALLEST_GROUP: usize = 3;
 const WEAK_LINK: f32 = 0.8;
 /// They are two people when their standard score against each other is under this share of the one
 /// between the halves of either group, and at least this far from it.
-const SCORE_SHARE: f64 = 0.2;
+const SCORE_SHARE: f64 = 0.18;
 const SCORE_GAP: f64 = 2.5;
 
 /// `recipe` must have a calibration, and `views` must be its own.
@@ -72,5 +72,7 @@ fn are_strangers(recipe: &Recipe, first: &[&View], second: &[&View]) -> Option<b
 fn score(recipe: &Recipe, enrolled: &[&View], probed: &[&View]) -> Option<f64> {
     let (template, _) = Template::of_views(recipe, enrolled, Compression::Svd).ok()?;
     let probe = Probe::of_views(recipe, probed, &PatchSelection::default()).ok()?;
-    Some(measure(&probe, &template, Distance::default()).score?.deviation)
+    // Every row counts: one person with and without glasses differs in some rows only.
+    Evidence::new(&probe, &template, &measure(&probe, &template, Distance::default()).patches)?
+        .deviation(recipe.settings())
 }

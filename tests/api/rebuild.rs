@@ -79,16 +79,18 @@ async fn a_rebuild_needs_frames_and_a_free_name() {
 }
 
 /// Enough slow subjects that a rebuild is seen to write some while it still has others to do.
+const CROWD: u32 = 80;
+
 async fn crowd(app: TestApp) -> TestApp {
     let set = faces::enrolment(ALICE);
-    for n in 0..30 {
+    for n in 0..CROWD {
         app.enrol(&format!("person-{n:02}"), &set).await.ok(201);
     }
     app
 }
 
 fn slow_rebuild() -> Value {
-    json!({"into": "copy", "recipe": {"splits": 60, "patches": ["nose", "lips", "bridge"]}})
+    json!({"into": "copy", "recipe": {"splits": 100}})
 }
 
 async fn compressions(app: &TestApp) -> u32 {
@@ -101,9 +103,9 @@ async fn compressions(app: &TestApp) -> u32 {
 async fn subjects_erased_during_a_rebuild_are_not_in_the_copy() {
     let app = crowd(TestApp::start().await).await;
     let erase = async {
-        eventually(async || compressions(&app).await >= 30 + 14).await;
+        eventually(async || compressions(&app).await >= CROWD + 14).await;
         // By now the first is staged, the second waits in memory and the third is still to come.
-        for id in ["person-00", "person-12", "person-29"] {
+        for id in ["person-00", "person-12", "person-79"] {
             app.delete(&subject(id)).await.ok(204);
             assert!(!holds(&app.database_bytes(), id.as_bytes()));
         }
@@ -111,7 +113,7 @@ async fn subjects_erased_during_a_rebuild_are_not_in_the_copy() {
         app.get(COPY).await.problem(404, "gallery-not-found");
     };
     let (reply, ()) = tokio::join!(rebuild(&app, slow_rebuild()), erase);
-    assert_eq!(reply.ok(201)["gallery"]["subjects"], 27);
+    assert_eq!(reply.ok(201)["gallery"]["subjects"], CROWD - 3);
     assert_eq!(names(&app, COPY).await, names(&app, LAB).await);
     assert_eq!(app.get(&format!("{COPY}/subjects/person-01")).await.ok(200)["metadata"]["late"], true);
 }
@@ -120,7 +122,7 @@ async fn subjects_erased_during_a_rebuild_are_not_in_the_copy() {
 async fn erasing_the_source_ends_a_rebuild_and_takes_its_copies() {
     let app = crowd(TestApp::start().await).await;
     let erase = async {
-        eventually(async || compressions(&app).await >= 30 + 14).await;
+        eventually(async || compressions(&app).await >= CROWD + 14).await;
         app.delete(LAB).await.ok(204);
         assert!(!holds(&app.database_bytes(), b"person-0"));
     };

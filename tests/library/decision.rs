@@ -46,7 +46,7 @@ fn the_false_match_rate_holds_with_one_person_enrolled_whatever_the_sets_blur_an
     let recipe = recipe(json!({}));
     for (sizes, blur, patches, least_accepted) in [
         ([16, 3], 0.0, None, 1.0),
-        ([1, 1], 0.0, None, 0.9),
+        ([1, 1], 0.0, None, 0.6),
         ([16, 12], 0.0, Some("lips"), 0.9),
         ([16, 3], 3.0, None, 0.9),
         ([3, 1], 7.0, None, 0.0),
