@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use serde_json::json;
 
-use super::export::Overwrite;
-use super::output;
+use super::output::Format;
+use super::safeguards::Overwrite;
 use super::serve::DEFAULT_DATABASE;
 use crate::service::{self, Database};
 
@@ -24,6 +25,8 @@ pub struct Backup {
     database: DatabaseFile,
     #[command(flatten)]
     overwrite: Overwrite,
+    #[command(flatten)]
+    format: Format,
 }
 
 /// Put a backup in the place of the SQLite database, while no server is using it
@@ -39,6 +42,8 @@ pub struct Restore {
     database: DatabaseFile,
     #[command(flatten)]
     overwrite: Overwrite,
+    #[command(flatten)]
+    format: Format,
 }
 
 #[derive(Args)]
@@ -67,7 +72,8 @@ impl Backup {
         service::back_up(database, &self.file)
             .await
             .with_context(|| format!("cannot back up {}", database.display()))?;
-        output::print(&format!("Backed up {} to {}.", database.display(), self.file.display()))
+        let (database, file) = (database.to_string_lossy(), self.file.to_string_lossy());
+        self.format.print(&json!({"database": database, "file": file}), &format!("Backed up {database} to {file}."))
     }
 }
 
@@ -78,6 +84,7 @@ impl Restore {
         service::restore(&self.file, database)
             .await
             .with_context(|| format!("cannot restore {}", self.file.display()))?;
-        output::print(&format!("Restored {} from {}.", database.display(), self.file.display()))
+        let (database, file) = (database.to_string_lossy(), self.file.to_string_lossy());
+        self.format.print(&json!({"database": database, "file": file}), &format!("Restored {database} from {file}."))
     }
 }

@@ -6,22 +6,24 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use reqwest::header::RETRY_AFTER;
 use reqwest::{Certificate, Method, RequestBuilder, StatusCode, Url};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::output::{self, FailedSubject, ImageReport};
-use super::{key, serve};
+use super::{key_file, serve};
+use crate::service::{GalleryName, SubjectId};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Address {
     /// The server
-    #[arg(long, env = "FACESPAN_URL", default_value = "http://127.0.0.1:8080")]
+    #[arg(long, env = "FACESPAN_URL", default_value = "http://127.0.0.1:8080", global = true)]
     pub url: Url,
     /// The PEM certificate to trust for HTTPS [default: the system's]
-    #[arg(long, env = "FACESPAN_CA_CERT", value_name = "FILE")]
+    #[arg(long, env = "FACESPAN_CA_CERT", value_name = "FILE", global = true)]
     pub ca_cert: Option<PathBuf>,
 }
 
@@ -31,10 +33,10 @@ pub struct Connection {
     #[command(flatten)]
     address: Address,
     /// The API key [default: the generated key of a server on this machine]
-    #[arg(long, env = "FACESPAN_API_KEY", hide_env_values = true, value_name = "KEY")]
+    #[arg(long, env = "FACESPAN_API_KEY", hide_env_values = true, value_name = "KEY", global = true)]
     api_key: Option<String>,
     /// The database of a server on this machine, to find the key beside it
-    #[arg(long, env = "FACESPAN_DATABASE", hide_env_values = true, value_name = "FILE")]
+    #[arg(long, env = "FACESPAN_DATABASE", hide_env_values = true, value_name = "FILE", global = true)]
     database: Option<PathBuf>,
 }
 
@@ -48,18 +50,34 @@ pub struct Client {
 #[derive(Debug, Deserialize, thiserror::Error)]
 #[error("{}{}{}", output::inert(detail), output::left_out(images), output::failed(subjects))]
 pub struct Problem {
-    pub code: String,
-    detail: String,
+    status: u16,
+    code: String,
+    pub detail: String,
     #[serde(default)]
-    images: Vec<ImageReport>,
+    pub images: Vec<ImageReport>,
     #[serde(default)]
     subjects: Vec<FailedSubject>,
+    /// How long to wait, if the same request may then succeed.
+    #[serde(skip)]
+    pub retry_after: Option<Duration>,
+}
+
+impl Problem {
+    pub fn has_code(error: &anyhow::Error, code: &str) -> bool {
+        error.downcast_ref().is_some_and(|problem: &Self| problem.code == code)
+    }
+
+    /// Whether other images might have been taken.
+    pub fn blames_the_set(&self) -> bool {
+        matches!((self.status, self.code.as_str()), (413 | 415 | 422, _) | (_, "frames-not-kept"))
+            && self.code != "no-detector"
+    }
 }
 
 impl Connection {
     pub fn client(&self) -> Result<Client> {
-        let key = match (key::given(self.api_key.as_deref()), self.local_key_file()) {
-            (None, Some(file)) => Some(key::read(&file)?),
+        let key = match (key_file::given(self.api_key.as_deref()), self.local_key_file()) {
+            (None, Some(file)) => Some(key_file::read(&file)?),
             (given, _) => given,
         };
         Client::new(&self.address, key)
@@ -69,9 +87,9 @@ impl Connection {
     fn local_key_file(&self) -> Option<PathBuf> {
         let url = Some(&self.address.url).filter(|url| is_local(url))?;
         let file = match &self.database {
-            Some(database) => key::file_beside(database),
-            None => key::noted_file(url.port_or_known_default()?)
-                .unwrap_or_else(|_| key::file_beside(serve::DEFAULT_DATABASE.as_ref())),
+            Some(database) => key_file::file_beside(database),
+            None => key_file::noted_file(url.port_or_known_default()?)
+                .unwrap_or_else(|_| key_file::file_beside(serve::DEFAULT_DATABASE.as_ref())),
         };
         file.exists().then_some(file)
     }
@@ -127,8 +145,13 @@ impl Client {
     }
 
     /// A request to a gallery, or to a route `below` it.
-    pub fn in_gallery(&self, method: Method, gallery: &str, below: &[&str]) -> RequestBuilder {
-        self.request(method, &[&["v1", "galleries", gallery], below].concat())
+    pub fn in_gallery(&self, method: Method, gallery: &GalleryName, below: &[&str]) -> RequestBuilder {
+        self.request(method, &[&["v1", "galleries", gallery.as_str()], below].concat())
+    }
+
+    /// A request to a subject, or to a route `below` it.
+    pub fn on_subject(&self, method: Method, gallery: &GalleryName, id: &SubjectId, below: &[&str]) -> RequestBuilder {
+        self.in_gallery(method, gallery, &[&["subjects", id.as_str()], below].concat())
     }
 
     /// Sends a request. A refusal comes back as a [`Problem`].
@@ -144,11 +167,13 @@ impl Client {
         match response.status() {
             status if status.is_success() => Ok(response),
             StatusCode::UNAUTHORIZED => {
-                bail!("the server needs its API key: set FACESPAN_API_KEY or pass --api-key")
+                let fault = if self.key.is_some() { "does not know this API key" } else { "needs an API key" };
+                bail!("the server {fault}: set FACESPAN_API_KEY or pass --api-key")
             }
             status => {
-                let problem = response.json::<Problem>().await;
-                Err(problem.with_context(|| format!("the server answered {status}"))?.into())
+                let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+                let problem = response.json().await.with_context(|| format!("the server answered {status}"))?;
+                Err(Problem { retry_after: seconds.map(Duration::from_secs), ..problem }.into())
             }
         }
     }
@@ -167,7 +192,7 @@ mod tests {
     fn a_found_key_is_offered_to_this_machine_alone() {
         let folder = tempfile::tempdir().unwrap();
         let database = folder.path().join("faces.db");
-        let stored = key::read_or_create(&key::file_beside(&database)).unwrap();
+        let stored = key_file::read_or_create(&key_file::file_beside(&database)).unwrap();
         let key_for = |url: &str| {
             let connection = Connection {
                 address: Address { url: url.parse().unwrap(), ca_cert: None },

@@ -8,7 +8,6 @@ use clap::Args;
 use reqwest::Method;
 use serde::Deserialize;
 
-use super::NO_MATCH;
 use super::client::Connection;
 use super::files::ImageFiles;
 use super::output::{self, Format, ImageReport};
@@ -55,19 +54,18 @@ impl Detect {
         let table = output::table(&["image", "face", "box", "score"], images.iter().flat_map(Image::rows));
         let left_out = output::left_out(&Vec::<ImageReport>::deserialize(&reply["images"])?);
         self.format.print(&reply, &format!("{table}{left_out}"))?;
-        Ok(if images.iter().all(|image| image.faces.is_empty()) { NO_MATCH.into() } else { ExitCode::SUCCESS })
+        Ok(output::exit_code(images.iter().any(|image| !image.faces.is_empty())))
     }
 }
 
 impl Image {
     fn rows(&self) -> Vec<Vec<String>> {
-        let name = output::inert(&self.name);
         if self.faces.is_empty() && self.reason.is_none() {
-            return vec![vec![name, "none".to_owned()]];
+            return vec![vec![self.name.clone(), "none".to_owned()]];
         }
         let row = |(index, face): (usize, &Face)| {
             let bounds = face.bounds.map(|number| format!("{number:.0}")).join(",");
-            vec![name.clone(), index.to_string(), bounds, format!("{:.2}", face.score)]
+            vec![self.name.clone(), index.to_string(), bounds, format!("{:.2}", face.score)]
         };
         self.faces.iter().enumerate().map(row).collect()
     }

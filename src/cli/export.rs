@@ -1,18 +1,17 @@
 //! `facespan export` and `facespan import`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
-use clap::builder::BoolishValueParser;
 use reqwest::Method;
 use serde::Deserialize;
-use tempfile::NamedTempFile;
+use serde_json::json;
 
 use super::client::Connection;
-use super::output::{self, Format};
-use crate::service::GalleryName;
+use super::galleries::InGallery;
+use super::output::Format;
+use super::safeguards::{Draft, Overwrite};
 
 /// Save a gallery as one file
 #[derive(Args)]
@@ -22,9 +21,10 @@ Examples:
 pub struct Export {
     /// The file to write
     file: PathBuf,
-    /// The gallery
-    #[arg(short, long, env = "FACESPAN_GALLERY", default_value_t, value_name = "NAME")]
-    gallery: GalleryName,
+    #[command(flatten)]
+    gallery: InGallery,
+    #[command(flatten)]
+    format: Format,
     #[command(flatten)]
     overwrite: Overwrite,
     #[command(flatten)]
@@ -36,49 +36,32 @@ pub struct Export {
 #[command(after_help = "\
 Examples:
   facespan import --gallery lab lab.facespan
-  facespan import --gallery lab --url https://faces.example lab.facespan")]
+  facespan import --gallery lab --url https://faces.example lab.facespan
+
+The gallery must be new or empty.")]
 pub struct Import {
     /// A file from `facespan export`
     file: PathBuf,
-    /// The gallery, which must be new or empty
-    #[arg(short, long, env = "FACESPAN_GALLERY", default_value_t, value_name = "NAME")]
-    gallery: GalleryName,
+    #[command(flatten)]
+    gallery: InGallery,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
     connection: Connection,
 }
 
-#[derive(Args)]
-pub struct Overwrite {
-    /// Replace the file if it exists
-    #[arg(long, env = "FACESPAN_OVERWRITE", value_parser = BoolishValueParser::new())]
-    overwrite: bool,
-}
-
-impl Overwrite {
-    pub fn check(&self, file: &std::path::Path) -> Result<()> {
-        ensure!(self.overwrite || !file.exists(), "{} exists; pass --overwrite to replace it", file.display());
-        ensure!(file.is_file() || !file.exists(), "{} is not a regular file", file.display());
-        Ok(())
-    }
-}
-
 impl Export {
-    /// The file appears whole or not at all, and for its owner alone.
     pub async fn run(self) -> Result<()> {
         self.overwrite.check(&self.file)?;
-        let client = self.connection.client()?;
-        let unwritable = || format!("cannot write {}", self.file.display());
-        let folder = std::path::absolute(&self.file)?.with_file_name("");
-        let mut draft = NamedTempFile::with_prefix_in("facespan-unfinished-", folder).with_context(unwritable)?;
-        let mut reply = client.send(client.in_gallery(Method::GET, self.gallery.as_str(), &["export"])).await?;
+        let (client, gallery) = (self.connection.client()?, &self.gallery.name);
+        let mut draft = Draft::of(&self.file)?;
+        let mut reply = client.send(client.in_gallery(Method::GET, gallery, &["export"])).await?;
         while let Some(chunk) = reply.chunk().await.context("the export was cut short")? {
-            draft.write_all(&chunk).with_context(unwritable)?;
+            draft = draft.append(&chunk)?;
         }
-        draft.as_file().sync_all().with_context(unwritable)?;
-        draft.persist(&self.file).with_context(unwritable)?;
-        output::print(&format!("Exported {} to {}.", self.gallery, self.file.display()))
+        draft.replace()?;
+        let file = self.file.to_string_lossy();
+        self.format.print(&json!({"gallery": gallery, "file": file}), &format!("Exported {gallery} to {file}."))
     }
 }
 
@@ -87,8 +70,8 @@ impl Import {
         let client = self.connection.client()?;
         let file = tokio::fs::File::open(&self.file).await;
         let file = file.with_context(|| format!("cannot read {}", self.file.display()))?;
-        let reply = client.json(client.in_gallery(Method::POST, self.gallery.as_str(), &["import"]).body(file)).await?;
+        let reply = client.json(client.in_gallery(Method::POST, &self.gallery.name, &["import"]).body(file)).await?;
         let count = usize::deserialize(&reply["subjects"])?;
-        self.format.print(&reply, &format!("Imported {}. Subjects: {count}.", self.gallery))
+        self.format.print(&reply, &format!("Imported {}. Subjects: {count}.", self.gallery.name))
     }
 }

@@ -9,19 +9,19 @@ use reqwest::multipart::{Form, Part};
 use serde::Serialize;
 
 use super::video;
-use crate::face::{Eyes, FaceBox, FaceChoice, MAX_IMAGES};
+use crate::face::{self, Eyes, FaceBox, FaceChoice, MAX_IMAGES};
 
 #[derive(Args)]
 pub struct ImageFiles {
     /// Images, zips or videos, or folders of them, that all show one person
     #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     /// The eyes' pixel positions: once for each file, in order, or once for them all
     #[arg(long, env = "FACESPAN_EYES", value_name = "X1,Y1,X2,Y2", value_parser = parse_eyes)]
-    pub eyes: Vec<Eyes>,
+    eyes: Vec<Eyes>,
     /// Which of several faces is meant, given as --eyes is: an index from the left, X,Y,WIDTH,HEIGHT or `auto`
     #[arg(long, env = "FACESPAN_FACE", value_name = "FACE", value_parser = parse_face)]
-    pub face: Vec<Choice>,
+    face: Vec<Choice>,
 }
 
 fn four_numbers(text: &str) -> Result<[f32; 4]> {
@@ -37,7 +37,7 @@ fn parse_eyes(text: &str) -> Result<Eyes> {
 
 /// What `--face` says of a file: nothing, if it is `auto`.
 #[derive(Clone, Serialize)]
-pub struct Choice(Option<FaceChoice>);
+struct Choice(Option<FaceChoice>);
 
 fn parse_face(text: &str) -> Result<Choice> {
     Ok(Choice(match text.parse() {
@@ -53,20 +53,25 @@ impl ImageFiles {
     }
 
     pub fn form(&self) -> Result<Form> {
+        self.attach(Form::new(), "images")
+    }
+
+    /// Adds the images to `form`, as the set that is named `field`.
+    pub fn attach(&self, mut form: Form, field: &'static str) -> Result<Form> {
         let mut files = Vec::new();
         for path in &self.paths {
-            files.extend(files_at(path).with_context(|| unreadable(path))?);
+            files.extend(files_at(path)?);
         }
         // Videos share the room that the other files leave.
         let videos = files.iter().filter(|file| video::is_video(file)).count();
         let room = [MAX_IMAGES.saturating_sub(files.len() - videos), video::MAX_BYTES];
         let room = room.map(|room| (room / videos.max(1)).max(1));
 
-        let (mut form, mut counts) = (Form::new(), Vec::new());
+        let mut counts = Vec::new();
         for file in &files {
             let parts = parts(file, room).with_context(|| unreadable(file))?;
             counts.push(parts.len());
-            form = parts.into_iter().fold(form, |form, part| form.part("images", part));
+            form = parts.into_iter().fold(form, |form, part| form.part(field, part));
         }
         form = add_fields(form, "eyes", &self.eyes, &counts)?;
         add_fields(form, "face", &self.face, &counts)
@@ -102,15 +107,16 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let mut files = Vec::new();
-    for entry in fs::read_dir(path)? {
-        let entry = entry?;
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !hidden && entry.path().is_file() {
-            files.push(entry.path());
-        }
-    }
-    ensure!(!files.is_empty(), "the folder has no files of its own; name one person's folder");
-    files.sort();
+    let files: Vec<_> = visible(path)?.into_iter().filter(|path| path.is_file()).collect();
+    ensure!(!files.is_empty(), "{} has no files of its own, as one person's folder would", path.display());
     Ok(files)
+}
+
+/// A folder's entries by name, without hidden ones and those that archivers and Windows leave behind.
+pub fn visible(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot read the folder {}", folder.display()))?;
+    paths.retain(|path| !face::is_clutter(&path.file_name().unwrap_or_default().to_string_lossy()));
+    paths.sort();
+    Ok(paths)
 }

@@ -8,11 +8,10 @@ use clap::builder::BoolishValueParser;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use super::NO_MATCH;
 use super::client::Connection;
 use super::files::ImageFiles;
+use super::galleries::InGallery;
 use super::output::{self, Format, ImageReport};
-use crate::service::GalleryName;
 
 /// Say who a set of images shows
 #[derive(Args)]
@@ -26,11 +25,12 @@ Exit codes: 0 a match, 1 no match, 2 error.")]
 pub struct Identify {
     #[command(flatten)]
     images: ImageFiles,
-    /// The gallery to search
-    #[arg(short, long, env = "FACESPAN_GALLERY", default_value_t, value_name = "NAME")]
-    gallery: GalleryName,
     #[command(flatten)]
-    query: Query,
+    gallery: InGallery,
+    #[command(flatten)]
+    search: Search,
+    #[command(flatten)]
+    measure: Measure,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -38,22 +38,27 @@ pub struct Identify {
 }
 
 #[derive(Args, Serialize)]
-struct Query {
+struct Search {
     /// How many candidates to show [default: 5]
     #[arg(long, env = "FACESPAN_TOP", value_name = "COUNT")]
     top: Option<u32>,
-    /// Compare only these patches
-    #[arg(long, env = "FACESPAN_PATCHES", value_name = "NAME,...")]
-    patches: Option<String>,
-    /// How principal angles become a distance [default: the gallery's]
-    #[arg(long, env = "FACESPAN_METRIC", value_name = "NAME")]
-    metric: Option<String>,
-    /// How many of the smallest angles the metric uses [default: the gallery's]
-    #[arg(long, env = "FACESPAN_ANGLES", value_name = "COUNT")]
-    angles: Option<u32>,
     /// Score every subject in full
     #[arg(long, env = "FACESPAN_EXACT", value_parser = BoolishValueParser::new())]
     exact: bool,
+}
+
+/// How a request departs from its recipe when measuring.
+#[derive(Args, Serialize)]
+pub struct Measure {
+    /// Compare only these patches
+    #[arg(long, env = "FACESPAN_PATCHES", value_name = "NAME,...")]
+    patches: Option<String>,
+    /// How principal angles become a distance [default: the recipe's]
+    #[arg(long, env = "FACESPAN_METRIC", value_name = "NAME")]
+    metric: Option<String>,
+    /// How many of the smallest angles the metric uses [default: the recipe's]
+    #[arg(long, env = "FACESPAN_ANGLES", value_name = "COUNT")]
+    angles: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -73,22 +78,19 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn cells(&self) -> Vec<String> {
-        vec![output::inert(&self.subject), format!("{:.3}", self.distance), format!("{:.3}", self.confidence)]
+        vec![self.subject.clone(), format!("{:.3}", self.distance), format!("{:.3}", self.confidence)]
     }
 }
 
 impl Identify {
     pub async fn run(self) -> Result<ExitCode> {
         let client = self.connection.client()?;
-        let request = client.in_gallery(Method::POST, self.gallery.as_str(), &["identify"]);
-        let request = request.query(&self.query).multipart(self.images.form()?);
+        let request = client.in_gallery(Method::POST, &self.gallery.name, &["identify"]);
+        let request = request.query(&self.search).query(&self.measure).multipart(self.images.form()?);
         let reply = client.json(request).await?;
         let identification = Identification::deserialize(&reply)?;
         self.format.print(&reply, &describe(&identification))?;
-        Ok(match identification.matched {
-            Some(_) => ExitCode::SUCCESS,
-            None => ExitCode::from(NO_MATCH),
-        })
+        Ok(output::exit_code(identification.matched.is_some()))
     }
 }
 

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::client::Connection;
+use super::listing::{self, Row};
 use super::output::{self, Format};
 use crate::service::{GalleryName, KeyName, KeyRequest, Role};
 
@@ -22,11 +23,16 @@ Examples:
 pub struct Keys {
     #[command(subcommand)]
     action: Action,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    connection: Connection,
 }
 
 #[derive(Subcommand)]
 enum Action {
     /// Create a key and print it, this once
+    #[command(after_help = "Examples:\n  facespan keys create front-door --role match --galleries lab")]
     Create {
         /// What the audit trail calls it
         name: KeyName,
@@ -39,24 +45,15 @@ enum Action {
         /// Its rate limit [default: 6000]
         #[arg(long, env = "FACESPAN_REQUESTS_PER_MINUTE", value_name = "COUNT")]
         requests_per_minute: Option<NonZeroU32>,
-        #[command(flatten)]
-        format: Format,
-        #[command(flatten)]
-        connection: Connection,
     },
     /// List the keys, without their secrets
-    List {
-        #[command(flatten)]
-        format: Format,
-        #[command(flatten)]
-        connection: Connection,
-    },
+    #[command(after_help = "Examples:\n  facespan keys list --json")]
+    List,
     /// End a key at once
+    #[command(after_help = "Examples:\n  facespan keys revoke front-door")]
     Revoke {
         /// The key's name
         name: KeyName,
-        #[command(flatten)]
-        connection: Connection,
     },
 }
 
@@ -71,35 +68,36 @@ struct Listed {
 
 impl Keys {
     pub async fn run(self) -> Result<()> {
+        let client = self.connection.client()?;
         match self.action {
-            Action::Create { name, role, galleries, requests_per_minute, format, connection } => {
-                let (client, key) = (connection.client()?, KeyRequest { name, role, galleries, requests_per_minute });
+            Action::Create { name, role, galleries, requests_per_minute } => {
+                let key = KeyRequest { name, role, galleries, requests_per_minute };
                 let reply = client.json(client.request(Method::POST, &["v1", "keys"]).json(&key)).await?;
-                format.print(&reply, &output::inert(&String::deserialize(&reply["key"])?))
+                self.format.print(&reply, &output::inert(&String::deserialize(&reply["key"])?))
             }
-            Action::List { format, connection } => {
-                let client = connection.client()?;
+            Action::List => {
                 let reply = client.json(client.request(Method::GET, &["v1", "keys"])).await?;
-                let rows = Vec::deserialize(&reply["keys"])?.into_iter().map(Listed::row);
-                format.print(&reply, &output::table(&["name", "role", "galleries", "a minute", "created"], rows))
+                self.format.print(&reply, &listing::table::<Listed>(&reply)?)
             }
-            Action::Revoke { name, connection } => {
-                let client = connection.client()?;
+            Action::Revoke { name } => {
                 client.send(client.request(Method::DELETE, &["v1", "keys", name.as_str()])).await?;
-                output::print(&format!("Revoked {name}."))
+                self.format.print(&json!({"revoked": name}), &format!("Revoked {name}."))
             }
         }
     }
 }
 
-impl Listed {
-    fn row(self) -> Vec<String> {
+impl Row for Listed {
+    const LIST: &str = "keys";
+    const HEADER: &[&str] = &["name", "role", "galleries", "a minute", "created"];
+
+    fn cells(self) -> Vec<String> {
         vec![
             self.name.to_string(),
             self.role.as_str().to_owned(),
             self.galleries.map_or("all".to_owned(), |names| json!(names).to_string()),
             self.requests_per_minute.to_string(),
-            output::inert(&self.created_at),
+            self.created_at,
         ]
     }
 }

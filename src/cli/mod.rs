@@ -1,29 +1,39 @@
 //! The `facespan` command.
 
+mod audit;
 mod backup;
 mod client;
+mod completions;
 mod demo;
 mod detect;
 mod enroll;
+mod enroll_all;
 mod eval;
+mod explain;
 mod export;
 mod files;
+mod galleries;
 mod health;
 mod identify;
-mod key;
+mod key_file;
 mod keys;
+mod listing;
 mod model;
 mod network;
 mod output;
 mod rebuild;
+mod recipe;
+mod safeguards;
 mod serve;
+mod subjects;
+mod verify;
 mod video;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 
-const NO_MATCH: u8 = 1;
 /// Also what clap exits with on a usage error.
 const ERROR: u8 = 2;
 
@@ -35,8 +45,8 @@ const ERROR: u8 = 2;
 Examples:
   facespan demo
   facespan serve
-  facespan enroll --gallery lab --aligned alice faces/alice/
-  facespan identify --gallery lab door-1.png door-2.png
+  facespan enroll-all photos/
+  facespan identify door-1.jpg door-2.jpg door-3.jpg
 
 Exit codes: 0 success or a match, 1 no match, 2 error."
 )]
@@ -51,60 +61,101 @@ enum Command {
     Serve(serve::Serve),
     #[command(alias = "enrol")]
     Enroll(enroll::Enroll),
+    #[command(alias = "enrol-all")]
+    EnrollAll(enroll_all::EnrollAll),
     Identify(identify::Identify),
-    Eval(eval::Eval),
+    Verify(verify::Verify),
+    Compare(verify::Compare),
+    Explain(explain::Explain),
     Detect(detect::Detect),
+    Subjects(subjects::Subjects),
+    Galleries(galleries::Galleries),
     Rebuild(rebuild::Rebuild),
     Export(export::Export),
     Import(export::Import),
     Backup(backup::Backup),
     Restore(backup::Restore),
     Keys(keys::Keys),
+    Audit(audit::Audit),
     Health(health::Health),
+    Eval(eval::Eval),
+    Completions(completions::Completions),
 }
 
 /// Runs the command that the process was started with.
 pub async fn run() -> ExitCode {
-    let succeeded = |()| ExitCode::SUCCESS;
-    let outcome = match Cli::parse().command {
-        Command::Demo(demo) => demo.run().await.map(succeeded),
-        Command::Serve(serve) => serve.run().await.map(succeeded),
-        Command::Enroll(enroll) => enroll.run().await.map(succeeded),
-        Command::Identify(identify) => identify.run().await,
-        Command::Eval(eval) => eval.run().await.map(succeeded),
-        Command::Detect(detect) => detect.run().await,
-        Command::Rebuild(rebuild) => rebuild.run().await.map(succeeded),
-        Command::Export(export) => export.run().await.map(succeeded),
-        Command::Import(import) => import.run().await.map(succeeded),
-        Command::Backup(backup) => backup.run().await.map(succeeded),
-        Command::Restore(restore) => restore.run().await.map(succeeded),
-        Command::Keys(keys) => keys.run().await.map(succeeded),
-        Command::Health(health) => health.run().await.map(succeeded),
-    };
-    outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+    Cli::parse().command.run().await.unwrap_or_else(|error| {
+        // File names reach errors as they are.
+        let lines: Vec<_> = format!("{error:#}").lines().map(output::inert).collect();
+        eprintln!("error: {}", lines.join("\n"));
         ExitCode::from(ERROR)
     })
 }
 
+impl Command {
+    async fn run(self) -> Result<ExitCode> {
+        let done = match self {
+            Self::EnrollAll(enroll_all) => return enroll_all.run().await,
+            Self::Identify(identify) => return identify.run().await,
+            Self::Verify(verify) => return verify.run().await,
+            Self::Compare(compare) => return compare.run().await,
+            Self::Detect(detect) => return detect.run().await,
+            Self::Demo(demo) => demo.run().await,
+            Self::Serve(serve) => serve.run().await,
+            Self::Enroll(enroll) => enroll.run().await,
+            Self::Explain(explain) => explain.run().await,
+            Self::Subjects(subjects) => subjects.run().await,
+            Self::Galleries(galleries) => galleries.run().await,
+            Self::Rebuild(rebuild) => rebuild.run().await,
+            Self::Export(export) => export.run().await,
+            Self::Import(import) => import.run().await,
+            Self::Backup(backup) => backup.run().await,
+            Self::Restore(restore) => restore.run().await,
+            Self::Keys(keys) => keys.run().await,
+            Self::Audit(audit) => audit.run().await,
+            Self::Health(health) => health.run().await,
+            Self::Eval(eval) => eval.run().await,
+            Self::Completions(completions) => completions.run(Cli::command()),
+        };
+        done.map(|()| ExitCode::SUCCESS)
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
+    fn every_command() -> Vec<clap::Command> {
+        let mut commands = vec![Cli::command()];
+        let mut next = 0;
+        while let Some(command) = commands.get(next).cloned() {
+            commands.extend(command.get_subcommands().cloned());
+            next += 1;
+        }
+        commands
+    }
+
     #[test]
-    fn every_flag_is_also_a_variable_and_every_command_has_examples() {
-        let cli = Cli::command();
-        cli.clone().debug_assert();
-        for command in cli.get_subcommands() {
-            let help = command.get_after_help().map(ToString::to_string);
-            assert!(help.is_some_and(|help| help.contains("Examples:")), "{command}");
-            for argument in command.get_arguments() {
-                if let Some(flag) = argument.get_long() {
-                    let variable = format!("FACESPAN_{}", flag.to_uppercase().replace('-', "_"));
-                    assert_eq!(argument.get_env(), Some(variable.as_ref()));
-                }
+    fn every_flag_is_also_a_variable() {
+        for argument in every_command().iter().flat_map(clap::Command::get_arguments) {
+            if let Some(flag) = argument.get_long() {
+                let variable = format!("FACESPAN_{}", flag.to_uppercase().replace('-', "_"));
+                assert_eq!(argument.get_env(), Some(variable.as_ref()));
+            }
+        }
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        Cli::command().debug_assert();
+        for command in every_command() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().skip(1).take_while(|line| !line.is_empty()).collect();
+            assert!(help.starts_with("Examples:") && !examples.is_empty(), "{command}");
+            for example in examples {
+                let words = shlex::split(example).unwrap().into_iter().skip_while(|word| word != "facespan");
+                let parsed = Cli::try_parse_from(words.take_while(|word| word != ">" && word != "&&"));
+                assert!(parsed.is_ok(), "{example}: {}", parsed.err().unwrap());
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Where the detector's model comes from: a given file, else the cache, else one download.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,9 +9,9 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use etcetera::BaseStrategy;
 use reqwest::Url;
-use tempfile::NamedTempFile;
 
 use super::client::http_client;
+use super::safeguards::Draft;
 use crate::face::{Detector, MODEL_FILE};
 
 const MODEL_URL: &str =
@@ -104,8 +103,5 @@ async fn download(url: &Url) -> Result<Vec<u8>> {
 /// Whole or not at all, since several servers may share the cache.
 fn store(model: &[u8], cache: &Path) -> Result<()> {
     fs::create_dir_all(cache)?;
-    let mut file = NamedTempFile::new_in(cache)?;
-    file.write_all(model)?;
-    file.persist(cache.join(MODEL_FILE))?;
-    Ok(())
+    Draft::of(&cache.join(MODEL_FILE))?.append(model)?.replace()
 }

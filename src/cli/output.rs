@@ -1,19 +1,21 @@
 //! Terminal output that several commands share.
 
 use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use comfy_table::{Table, presets};
-use serde::Deserialize;
-use serde_json::Value;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 #[derive(Args)]
 pub struct Format {
-    /// Print the server's reply as JSON
-    #[arg(long, env = "FACESPAN_JSON", value_parser = BoolishValueParser::new())]
-    json: bool,
+    /// Print JSON, for scripts
+    #[arg(long, env = "FACESPAN_JSON", value_parser = BoolishValueParser::new(), global = true)]
+    pub json: bool,
 }
 
 /// What the server made of one image.
@@ -51,12 +53,40 @@ impl Format {
     }
 }
 
+impl ImageReport {
+    /// Its name and why it was left out, if it was.
+    pub fn refusal(&self) -> Option<(&str, &str)> {
+        Some((&self.name, &self.reason.as_ref()?.detail))
+    }
+}
+
 /// A reader that stops early, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
+    offer(text).map(drop)
+}
+
+/// Prints a line, and says whether anyone is still reading.
+pub fn offer(text: &str) -> Result<bool> {
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+        written => Ok(written.is_ok()),
     }
+}
+
+/// 0 for yes and 1 for no, as grep has it.
+pub fn exit_code(answer: bool) -> ExitCode {
+    ExitCode::from(u8::from(!answer))
+}
+
+/// On standard error if that is a terminal, and gone when it is dropped.
+pub fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// What a recipe calls one of its choices.
+pub fn name_of(choice: impl Serialize) -> String {
+    json!(choice).as_str().unwrap_or_default().to_owned()
 }
 
 /// Keeps other people's text from steering the terminal.
@@ -66,10 +96,8 @@ pub fn inert(text: &str) -> String {
 
 /// A new line for each refused image, with its reason, and for each way that one of several faces was taken.
 pub fn left_out(images: &[ImageReport]) -> String {
-    let lines = images.iter().filter_map(|image| {
-        let line = format!("left out {}: {}", image.name, image.reason.as_ref()?.detail);
-        Some(format!("\n  {}", inert(&line)))
-    });
+    let refusals = images.iter().filter_map(ImageReport::refusal);
+    let lines = refusals.map(|(name, reason)| format!("\n  left out {}: {}", inert(name), inert(reason)));
     let ways = [
         ("chosen", "the one you chose"),
         ("dominant", "by far the largest"),
@@ -89,8 +117,18 @@ pub fn failed(subjects: &[FailedSubject]) -> String {
     subjects.iter().map(line).collect()
 }
 
+/// Every cell is made [`inert`].
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header);
-    table.add_rows(rows).trim_fmt()
+    let header = header.iter().map(|&title| title.to_owned()).collect();
+    columns([header].into_iter().chain(rows))
+}
+
+/// A line for each label and its value.
+pub fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    columns(facts.into_iter().map(|(label, value)| vec![label.to_owned(), value]))
+}
+
+fn columns(rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rows = rows.map(|row| row.iter().map(|cell| inert(cell)).collect::<Vec<_>>());
+    Table::new().load_style(presets::NOTHING).add_rows(rows).trim_fmt()
 }

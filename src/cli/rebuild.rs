@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::client::Connection;
-use super::eval::RecipeOptions;
 use super::output::{self, FailedSubject, Format};
+use super::recipe::RecipeOptions;
 use crate::service::GalleryName;
 use crate::template::PatchChoice;
 
@@ -19,14 +19,14 @@ use crate::template::PatchChoice;
 Examples:
   facespan rebuild lab cheek --patches left-cheek
   facespan rebuild lab lab-svd --compression svd --rank 6
-  facespan rebuild lab study --recipe study.json --skip-failed")]
+  facespan rebuild lab study --recipe study.json --skip-failed
+
+Without --alignment, the new gallery has the source's.")]
 pub struct Rebuild {
     /// The gallery whose frames are used; it stays as it is
     source: GalleryName,
     /// The new gallery's name
     into: GalleryName,
-    #[command(flatten)]
-    recipe: RecipeOptions,
     /// The only patches of the preset to keep, as a comma list
     #[arg(long, env = "FACESPAN_PATCHES", value_delimiter = ',', value_name = "NAMES", conflicts_with = "recipe")]
     patches: Option<Vec<String>>,
@@ -35,6 +35,8 @@ pub struct Rebuild {
     skip_failed: bool,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    recipe: RecipeOptions,
     #[command(flatten)]
     connection: Connection,
 }
@@ -46,14 +48,12 @@ impl Rebuild {
         if let Some(names) = self.patches {
             recipe.patches = Some(names.into_iter().map(PatchChoice::Named).collect());
         }
-        recipe.alignment = alignment.unwrap_or_default();
         let mut recipe = json!(recipe);
         if let (None, Some(fields)) = (alignment, recipe.as_object_mut()) {
             fields.remove("alignment");
         }
         let body = json!({"into": self.into, "recipe": recipe, "skip_failed": self.skip_failed});
-        let reply =
-            client.json(client.in_gallery(Method::POST, self.source.as_str(), &["rebuild"]).json(&body)).await?;
+        let reply = client.json(client.in_gallery(Method::POST, &self.source, &["rebuild"]).json(&body)).await?;
         let skipped = output::failed(&Vec::<FailedSubject>::deserialize(&reply["skipped"])?);
         let count = usize::deserialize(&reply["gallery"]["subjects"])?;
         self.format.print(&reply, &format!("Built {} from {}. Subjects: {count}.{skipped}", self.into, self.source))

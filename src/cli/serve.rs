@@ -14,17 +14,17 @@ use tokio::net::TcpListener;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::key;
+use super::key_file;
 use super::model::{Download, ModelFile};
 use super::network::{ClientOptions, TlsOptions};
-use crate::http::{self, Access, Transport};
+use crate::http::{self, Access, Samples, Transport};
 use crate::service::{self, Database, Service};
 
 pub const DEFAULT_DATABASE: &str = "facespan.db";
 /// A stalled client must not keep the server from stopping.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(25);
 
-/// Run the server
+/// Run the server, with the web console at its root
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -110,7 +110,7 @@ impl Serve {
     pub async fn run(self) -> Result<()> {
         start_logging(&self.log, self.log_format)?;
         let tls = self.tls.load()?;
-        let mut server = self.options.open(&self.database, self.download.url()).await?;
+        let mut server = self.options.open(&self.database, self.download.url(), Samples::default()).await?;
         server.transport.tls = tls;
         server.run().await
     }
@@ -118,7 +118,7 @@ impl Serve {
 
 impl ServerOptions {
     /// Without `model_url`, the detector's model is never downloaded.
-    pub async fn open(&self, database: &Database, model_url: Option<Url>) -> Result<Server> {
+    pub async fn open(&self, database: &Database, model_url: Option<Url>, samples: Samples) -> Result<Server> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; choose an address with --listen", self.listen))?;
@@ -144,6 +144,7 @@ impl ServerOptions {
             request_timeout: self.request_timeout,
             client_timeout: self.clients.client_timeout,
             origins: self.clients.origins(),
+            samples,
         };
         let transport = Transport { tls: None, client_timeout: self.clients.client_timeout };
         Ok(Server { address, key, listener, transport, router: http::router(service.clone(), config), service })
@@ -154,16 +155,16 @@ impl ServerOptions {
             tracing::warn!("no key is asked for: any program on this machine has full access");
             return Ok(None);
         }
-        if let Some(key) = key::given(self.api_key.as_deref()) {
+        if let Some(key) = key_file::given(self.api_key.as_deref()) {
             return Ok(Some(key));
         }
         let Database::Sqlite(database) = database else {
             bail!("with PostgreSQL, set FACESPAN_API_KEY to the same secret on every replica");
         };
-        let file = key::file_beside(database);
-        let key = key::read_or_create(&file)?;
+        let file = key_file::file_beside(database);
+        let key = key_file::read_or_create(&file)?;
         tracing::info!("the API key is in {}", file.display());
-        if let Err(error) = key::leave_note(port, &file) {
+        if let Err(error) = key_file::leave_note(port, &file) {
             tracing::debug!("commands will need --database to find the key: {error:#}");
         }
         Ok(Some(key))

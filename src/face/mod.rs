@@ -38,5 +38,5 @@ pub use patch::{Patch, Sample};
 pub use refusal::Refusal;
 pub use register::{Alignment, Face, Framing, MIN_FACE_WIDTH, Photo, Placement, Registrar, Several};
 pub(crate) use tones::Tones;
-pub use unpack::{Entry, MAX_IMAGES, Overflow, Unpacker};
+pub use unpack::{Entry, MAX_IMAGES, Overflow, Unpacker, is_clutter};
 pub(crate) use visibility::Visibility;

@@ -177,12 +177,14 @@ fn spend(spent: &mut u64, amount: u64, limit: u64, overflow: Overflow) -> Result
     if *spent > limit { Err(overflow) } else { Ok(()) }
 }
 
-/// Not a folder, nor what an operating system leaves beside the files.
+/// Not a folder, nor clutter.
 fn is_visible(path: &str) -> bool {
-    let is_hidden = |part: &str| {
-        part.starts_with('.') && !matches!(part, "." | "..") || matches!(part, "__MACOSX" | "Thumbs.db" | "desktop.ini")
-    };
-    !path.ends_with(['/', '\\']) && !path.split(['/', '\\']).any(is_hidden)
+    !path.ends_with(['/', '\\']) && !path.split(['/', '\\']).any(is_clutter)
+}
+
+/// Whether a file or folder of this name is hidden, or is what an operating system leaves beside people's files.
+pub fn is_clutter(name: &str) -> bool {
+    name.starts_with('.') && !matches!(name, "." | "..") || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini")
 }
 
 /// The pixels of the canvas, and the frames.

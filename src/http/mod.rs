@@ -2,6 +2,7 @@
 
 mod auth;
 mod connections;
+mod console;
 mod detect;
 mod extract;
 mod galleries;
@@ -35,6 +36,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 pub use auth::Access;
 pub use connections::{Transport, serve};
+pub use console::{SampleSet, Samples};
 pub use openapi::openapi_yaml;
 pub use origins::Origins;
 
@@ -48,6 +50,7 @@ pub struct Config {
     /// How long an upload may stall.
     pub client_timeout: Duration,
     pub origins: Origins,
+    pub samples: Samples,
 }
 
 #[derive(Clone)]
@@ -87,6 +90,7 @@ pub fn router(service: Arc<Service>, config: Config) -> Router {
     // A request meets these layers from the last to the first.
     let mut router = api
         .merge(openapi::pages())
+        .merge(console::routes(config.samples))
         .layer(DefaultBodyLimit::disable())
         .layer(RequestBodyTimeoutLayer::new(config.client_timeout))
         .layer(CatchPanicLayer::new())

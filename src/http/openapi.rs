@@ -2,7 +2,6 @@
 
 use axum::Router;
 use axum::http::{HeaderValue, Method, header};
-use axum::response::Redirect;
 use axum::routing::get;
 use swagger_ui_dist::{ApiDefinition, OpenApiSource};
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -75,5 +74,4 @@ pub fn pages() -> Router {
     let yaml = ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml());
     docs.route_layer(SetResponseHeaderLayer::overriding(header::CONTENT_SECURITY_POLICY, policy))
         .route("/openapi.yaml", get(yaml))
-        .route("/", get(Redirect::temporary("/docs")))
 }

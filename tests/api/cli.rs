@@ -17,6 +17,11 @@ pub fn run(command: &mut Command, code: i32) -> String {
     String::from_utf8(if code == 2 { output.stderr } else { output.stdout }).unwrap()
 }
 
+#[track_caller]
+pub fn json_of(command: &mut Command, code: i32) -> Value {
+    serde_json::from_str(&run(command.arg("--json"), code)).unwrap()
+}
+
 pub fn save(app: &TestApp, folder: &str, files: &[File]) {
     fs::create_dir_all(app.path(folder)).unwrap();
     for (number, file) in files.iter().enumerate() {
@@ -104,16 +109,19 @@ fn the_demo_identifies_everyone_prints_a_curl_line_that_works_and_cleans_up() {
     let mut app = TestApp::launch(&["demo"]);
     let output = wait_for(|| Some(app.log()).filter(|output| output.contains("Ctrl-C")));
     let table = output.lines().skip_while(|line| !line.contains("nearest")).skip(1).take_while(|line| !line.is_empty());
-    let rows: Vec<Vec<&str>> = table.map(|line| line.split_whitespace().collect()).collect();
+    let cells =
+        |line: &str| line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).map(String::from).collect();
+    let rows: Vec<Vec<String>> = table.map(cells).collect();
     let (stranger, people) = rows.split_last().unwrap();
-    assert!(people.len() == 8 && people.iter().all(|row| row[0] == row[1]), "{output}");
-    assert_eq!(stranger[..3], ["stranger", "no", "match"]);
+    assert!(people.len() == 9 && people.iter().all(|row| row[0].starts_with(&row[1])), "{output}");
+    assert_eq!(stranger[..2], ["ivan, not enrolled", "no match"]);
 
     let curl = output.lines().find(|line| line.starts_with("curl")).unwrap();
     let reply = run(Command::new("sh").env("no_proxy", "*").args(["-c", curl]), 0);
     assert_eq!(serde_json::from_str::<Value>(&reply).unwrap()["match"], "alice");
 
-    let sample = curl.rsplit_once('@').unwrap().1.split('\'').next().unwrap();
+    let sample =
+        &shlex::split(curl).unwrap().iter().find_map(|word| word.strip_prefix("images=@").map(String::from)).unwrap();
     assert!(fs::exists(sample).unwrap());
     app.terminate();
     assert!(app.exit_status().success() && !fs::exists(sample).unwrap());

@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use image::ImageReader;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::cli::files::visible;
 use crate::cli::output::inert;
 use crate::eval::{Person, Population, Progress};
 use crate::face::{Alignment, Frame, Framing, Photo, Refusal, Registrar};
@@ -57,7 +58,7 @@ impl Listing {
         let mut listing = Self { folders: Vec::new(), skipped: Vec::new() };
         for folder in folders {
             let (people, loose): (Vec<_>, Vec<_>) = visible(folder)?.into_iter().partition(|path| path.is_dir());
-            ensure!(!people.is_empty(), "{} has no folders; it needs one of images for each person", shown(folder));
+            ensure!(!people.is_empty(), "{} has no folders; it needs one of images for each person", folder.display());
             listing.skipped.extend(loose.iter().map(|path| LeftOut::new(path, "it is in no person's folder".into())));
             let person = |path: &PathBuf| Ok(PersonFolder { name: name(path), files: visible(path)? });
             listing.folders.push((name(&folder.canonicalize()?), people.iter().map(person).collect::<Result<_>>()?));
@@ -155,21 +156,8 @@ impl LeftOut {
     }
 }
 
-/// A folder's entries by name, without the hidden ones.
-fn visible(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot read the folder {}", shown(folder)))?;
-    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
-    paths.sort();
-    Ok(paths)
-}
-
 /// Bytes that are not UTF-8 are escaped, so that two such names stay two people.
 fn name(path: &Path) -> String {
     let name = path.file_name().unwrap_or(path.as_os_str());
     name.to_str().map_or_else(|| name.as_encoded_bytes().escape_ascii().to_string(), str::to_owned)
-}
-
-fn shown(path: &Path) -> String {
-    inert(&path.display().to_string())
 }

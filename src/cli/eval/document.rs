@@ -45,7 +45,7 @@ impl Section {
     fn text(&self) -> String {
         let shown = if self.is_list { LISTED } else { usize::MAX };
         let header: Vec<_> = self.header.iter().map(String::as_str).collect();
-        let rows = self.rows.iter().take(shown).map(|row| row.iter().map(|cell| inert(cell)).collect());
+        let rows = self.rows.iter().take(shown).cloned();
         let mut lines = vec![inert(&self.title), inert(&self.text), table(&header, rows)];
         if self.rows.len() > shown {
             lines.push(format!(" and {} more, which --json and --html list", self.rows.len() - shown));

@@ -14,18 +14,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::model::{Download, ModelFile};
-use super::output;
+use super::output::{self, Format};
+use super::recipe::RecipeOptions;
 use crate::eval::paper::Suite;
 use crate::eval::{Evaluation, Holdout, Person, Population, Progress, calibration};
 use crate::face::{Alignment, Registrar};
 use crate::template::Recipe;
 use dataset::{Dataset, Listing};
 use document::Document;
-pub(super) use options::RecipeOptions;
 use options::{MatcherOptions, ProtocolOptions};
 
 /// Measure error rates on your own faces, or run the paper's experiments on them; needs no server
@@ -36,7 +35,9 @@ Examples:
   facespan eval faces/ --enrol 16 --probe 1 --html report.html
   facespan eval faces/ --preset paper --patches lips --json
   facespan eval faces/ --calibrate recipe.json
-  facespan eval --paper lights-off/ lights-on/ --trials 2 --html paper.html")]
+  facespan eval --paper lights-off/ lights-on/ --trials 2 --html paper.html
+
+Without --alignment, crops and photos are told apart by the images themselves.")]
 pub struct Eval {
     /// A folder with one folder of images for each person. Several are pooled by the people's names
     #[arg(required = true, value_name = "DIR")]
@@ -45,16 +46,15 @@ pub struct Eval {
     #[arg(long, env = "FACESPAN_PAPER", value_parser = BoolishValueParser::new())]
     #[arg(conflicts_with_all = ["recipe", "preset", "compression", "rank", "MatcherOptions", "enrol", "probe", "probes_each", "fmr"])]
     paper: bool,
-    /// Print JSON instead of tables
-    #[arg(long, env = "FACESPAN_JSON", value_parser = BoolishValueParser::new())]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
     /// Also write a report with plots, as one file
     #[arg(long, env = "FACESPAN_HTML", value_name = "FILE")]
     html: Option<PathBuf>,
     /// Fit the match decision to half the people, measure it on the others, and write the recipe for a gallery
     #[arg(long, env = "FACESPAN_CALIBRATE", value_name = "FILE", conflicts_with_all = ["paper", "baseline"])]
     calibrate: Option<PathBuf>,
-    #[command(flatten, next_help_heading = "Recipe")]
+    #[command(flatten)]
     recipe: RecipeOptions,
     #[command(flatten, next_help_heading = "Search")]
     matcher: MatcherOptions,
@@ -89,8 +89,7 @@ impl Eval {
             registrar.set_detector(detector.context("photos need the face detector")?);
         }
 
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
-        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        let bar = output::progress_bar();
         let progress = |stage: &str, done: usize, all: usize| {
             bar.set_length(all as u64);
             bar.set_position(done as u64);
@@ -112,7 +111,7 @@ impl Eval {
         report.document.facts.splice(0..0, [("Data", folders.join(", ")), ("Alignment", alignment)]);
         report.json["folders"] = json!(folders);
         report.list_left_out(&dataset, &people);
-        output::print(&if self.json { format!("{:#}", report.json) } else { report.document.text() })?;
+        self.format.print(&report.json, &report.document.text())?;
         if let Some(file) = &self.calibrate {
             write(file, &format!("{:#}\n", report.json["recipe"]))?;
         }

@@ -1,39 +1,15 @@
-//! The flags that choose a recipe, a search and a protocol.
+//! The flags that choose a search and a protocol.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
 
+use crate::cli::recipe::{by_name, parse_rate};
 use crate::eval::{Matcher, Method, Person, Protocol};
-use crate::face::Alignment;
 use crate::grassmann::Metric;
 use crate::search::Distance;
-use crate::template::{Compression, Preset, Recipe, RecipeRequest};
-
-#[derive(Args)]
-pub struct RecipeOptions {
-    /// `aligned` for faces cropped brow to chin, `detect` for photos [default: told from the images' size]
-    #[arg(long, env = "FACESPAN_ALIGNMENT", value_parser = by_name::<Alignment>)]
-    alignment: Option<Alignment>,
-    /// A recipe as JSON, as it is PUT to a gallery
-    #[arg(long, env = "FACESPAN_RECIPE", value_name = "FILE", conflicts_with_all = ["preset", "compression", "rank"])]
-    recipe: Option<PathBuf>,
-    /// `default` or `paper`
-    #[arg(long, env = "FACESPAN_PRESET", value_parser = by_name::<Preset>)]
-    preset: Option<Preset>,
-    /// `karcher`, `svd` or `none` [default: the preset's]
-    #[arg(long, env = "FACESPAN_COMPRESSION", value_parser = by_name::<Compression>)]
-    compression: Option<Compression>,
-    /// The most dimensions in a stored subspace [default: the preset's]
-    #[arg(long, env = "FACESPAN_RANK")]
-    rank: Option<usize>,
-}
+use crate::template::Recipe;
 
 #[derive(Args, Serialize)]
 pub struct MatcherOptions {
@@ -77,28 +53,6 @@ pub struct ProtocolOptions {
     pub fmr: f64,
 }
 
-impl RecipeOptions {
-    /// The request, and its alignment if the user chose one.
-    pub fn request(&self) -> Result<(RecipeRequest, Option<Alignment>)> {
-        let Self { alignment, compression, rank, .. } = *self;
-        let Some(file) = &self.recipe else {
-            let preset = self.preset.unwrap_or_default();
-            return Ok((RecipeRequest { preset, compression, rank, ..RecipeRequest::default() }, alignment));
-        };
-        let (request, in_file) = read(file).with_context(|| format!("cannot use the recipe in {}", file.display()))?;
-        Ok((request, alignment.or(in_file)))
-    }
-}
-
-fn read(file: &Path) -> Result<(RecipeRequest, Option<Alignment>)> {
-    let bytes = fs::read(file)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let fields: Map<String, Value> = serde_json::from_str(&text).context("it is not a valid JSON object")?;
-    let request: RecipeRequest = serde_json::from_str(&text)?;
-    let alignment = fields.contains_key("alignment").then_some(request.alignment);
-    Ok((request, alignment))
-}
-
 impl MatcherOptions {
     pub fn with(&self, recipe: Recipe) -> Result<Matcher> {
         let distance = Distance { metric: self.metric, angles: self.angles.map(usize::from) };
@@ -112,18 +66,4 @@ impl ProtocolOptions {
         let sizes = Protocol::suited_to(people, self.enrol.map(usize::from), self.probe.map(usize::from));
         Protocol { probes_each: self.probes_each.into(), trials: self.trials.into(), seed: self.seed, ..sizes }
     }
-}
-
-/// A value by the name that it has in a recipe.
-fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
-    serde_json::from_value(name.into())
-}
-
-fn parse_rate(text: &str) -> Result<f64> {
-    let rate = match text.strip_suffix('%') {
-        Some(percent) => percent.trim().parse::<f64>()? / 100.0,
-        None => text.parse()?,
-    };
-    ensure!((0.0..1.0).contains(&rate), "expected a share under 1, such as 0.001, or a percentage, such as 0.1%");
-    Ok(rate)
 }

@@ -1,12 +1,12 @@
 //! The generated API key: where the server keeps it and how commands on its machine find it.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 
+use super::safeguards::Draft;
 use crate::service::generate_key;
 
 /// An empty value, which Compose makes of an unset variable, is no key.
@@ -29,21 +29,9 @@ pub fn read(file: &Path) -> Result<String> {
 
 pub fn read_or_create(file: &Path) -> Result<String> {
     if !file.exists() {
-        write(file, &generate_key())?;
+        Draft::of(file)?.append(format!("{}\n", generate_key()).as_bytes())?.create()?;
     }
     read(file)
-}
-
-/// Writes the file whole or not at all, and for its owner alone.
-fn write(file: &Path, key: &str) -> Result<()> {
-    let attempt = || -> Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(std::path::absolute(file)?.with_file_name(""))?;
-        writeln!(draft, "{key}")?;
-        draft.as_file().sync_all()?;
-        draft.persist_noclobber(file)?;
-        Ok(())
-    };
-    attempt().with_context(|| format!("cannot write a key to {}", file.display()))
 }
 
 /// Notes which file holds the key of the server on `port`, for commands run from other folders.

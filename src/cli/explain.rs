@@ -1,0 +1,87 @@
+//! `facespan explain`.
+
+use std::io::Cursor;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use clap::Args;
+use image::{ImageFormat, RgbaImage, imageops};
+use reqwest::Method;
+use serde::Deserialize;
+
+use super::client::Connection;
+use super::files::ImageFiles;
+use super::galleries::InGallery;
+use super::output::{self, Format, ImageReport};
+use super::safeguards::{Draft, Overwrite};
+use crate::service::SubjectId;
+
+/// Show how near a set comes to a subject, patch by patch
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan explain --gallery lab alice door/
+  facespan explain --gallery lab alice door/ --picture closest.png")]
+pub struct Explain {
+    /// The enrolled person
+    subject: SubjectId,
+    #[command(flatten)]
+    images: ImageFiles,
+    #[command(flatten)]
+    gallery: InGallery,
+    /// Show only these patches
+    #[arg(long, env = "FACESPAN_PATCHES", value_name = "NAME,...")]
+    patches: Option<String>,
+    /// Write the principal vectors as a PNG: the set's on the left, the subject's on the right
+    #[arg(long, env = "FACESPAN_PICTURE", value_name = "FILE")]
+    picture: Option<PathBuf>,
+    #[command(flatten)]
+    overwrite: Overwrite,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Deserialize)]
+struct Explanation {
+    patches: Vec<Pair>,
+    images: Vec<ImageReport>,
+}
+
+#[derive(Deserialize)]
+struct Pair {
+    patch: String,
+    angle: f64,
+    probe: String,
+    subject: String,
+}
+
+impl Explain {
+    pub async fn run(self) -> Result<()> {
+        self.picture.iter().try_for_each(|file| self.overwrite.check(file))?;
+        let client = self.connection.client()?;
+        let request = client.on_subject(Method::POST, &self.gallery.name, &self.subject, &["explain"]);
+        let reply = client.json(request.query(&[("patches", &self.patches)]).multipart(self.images.form()?)).await?;
+        let Explanation { patches, images } = Explanation::deserialize(&reply)?;
+        if let Some(file) = &self.picture {
+            Draft::of(file)?.append(&side_by_side(&patches)?)?.replace()?;
+        }
+        let rows = patches.into_iter().map(|pair| vec![pair.patch, format!("{:.3}", pair.angle)]);
+        self.format.print(&reply, &(output::table(&["patch", "angle"], rows) + &output::left_out(&images)))
+    }
+}
+
+/// Each picture is transparent outside its patch, so stacked they make a face.
+fn side_by_side(pairs: &[Pair]) -> Result<Vec<u8>> {
+    let mut sheet = None;
+    for (side, encoded) in pairs.iter().flat_map(|pair| [(0, &pair.probe), (1, &pair.subject)]) {
+        let patch = image::load_from_memory(&BASE64_STANDARD.decode(encoded)?)?.into_rgba8();
+        let sheet = sheet.get_or_insert_with(|| RgbaImage::new(2 * patch.width(), patch.height()));
+        imageops::overlay(sheet, &patch, side * i64::from(patch.width()), 0);
+    }
+    let mut png = Cursor::new(Vec::new());
+    sheet.context("the set and the subject share no patch")?.write_to(&mut png, ImageFormat::Png)?;
+    Ok(png.into_inner())
+}

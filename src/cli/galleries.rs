@@ -1,0 +1,204 @@
+//! `facespan galleries`, and the gallery that other commands work in.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Args, Subcommand};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::{Client, Connection, Problem};
+use super::listing::{self, Row};
+use super::output::{self, Format};
+use super::recipe::{self, RecipeOptions, parse_rate};
+use super::safeguards::Confirmation;
+use crate::face::Alignment;
+use crate::service::GalleryName;
+use crate::template::{RecipeRequest, Settings};
+
+#[derive(Args)]
+pub struct InGallery {
+    /// The gallery
+    #[arg(id = "gallery", short = 'g', long = "gallery", global = true)]
+    #[arg(env = "FACESPAN_GALLERY", default_value_t, value_name = "NAME")]
+    pub name: GalleryName,
+}
+
+/// List, create, change and erase galleries
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan galleries list
+  facespan galleries create lab --aligned
+  facespan galleries update lab --identify-rate 0.1%")]
+pub struct Galleries {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the galleries that the key reaches
+    #[command(after_help = "Examples:\n  facespan galleries list --json")]
+    List,
+    /// Show a gallery's size and recipe
+    #[command(after_help = "Examples:\n  facespan galleries show lab\n  facespan galleries show lab --json")]
+    Show {
+        /// The gallery
+        name: GalleryName,
+    },
+    /// Create a gallery, for photos unless told otherwise
+    #[command(after_help = "\
+Examples:
+  facespan galleries create door
+  facespan galleries create study --aligned --preset paper")]
+    Create {
+        /// Its name
+        name: GalleryName,
+        #[command(flatten)]
+        recipe: RecipeOptions,
+    },
+    /// Change how a gallery decides on a match
+    #[command(after_help = "\
+Examples:
+  facespan galleries update door --identify-rate 0.1% --verify-rate 0.01%
+  facespan galleries update door --recipe calibrated.json
+
+A recipe that would change the stored templates needs `facespan rebuild`.")]
+    Update(Update),
+    /// Erase a gallery with all its subjects
+    #[command(after_help = "Examples:\n  facespan galleries erase study\n  facespan galleries erase study --yes")]
+    Erase {
+        /// The gallery
+        name: GalleryName,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
+}
+
+#[derive(Args)]
+struct Update {
+    /// The gallery
+    name: GalleryName,
+    /// A recipe as JSON to take the place of its own, such as one from `facespan eval --calibrate`
+    #[arg(long, env = "FACESPAN_RECIPE", value_name = "FILE")]
+    #[arg(required_unless_present_any = ["identify_rate", "verify_rate"])]
+    recipe: Option<PathBuf>,
+    /// The share of strangers' searches that may name someone
+    #[arg(long, env = "FACESPAN_IDENTIFY_RATE", value_name = "RATE", value_parser = parse_rate)]
+    identify_rate: Option<f64>,
+    /// The share of false verifications that may pass
+    #[arg(long, env = "FACESPAN_VERIFY_RATE", value_name = "RATE", value_parser = parse_rate)]
+    verify_rate: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Gallery {
+    name: String,
+    subjects: usize,
+    recipe: Settings,
+}
+
+impl Galleries {
+    pub async fn run(self) -> Result<()> {
+        let client = self.connection.client()?;
+        let reply = match self.action {
+            Action::List => {
+                let reply = client.json(client.request(Method::GET, &["v1", "galleries"])).await?;
+                return self.format.print(&reply, &listing::table::<Gallery>(&reply)?);
+            }
+            Action::Erase { name, confirmation } => {
+                let count = Gallery::deserialize(get(&client, &name).await?)?.subjects;
+                confirmation.to_erase(&format!("the gallery {name} and its subjects ({count})"))?;
+                client.send(client.in_gallery(Method::DELETE, &name, &[])).await?;
+                return self.format.print(&json!({"erased": name}), &format!("Erased the gallery {name}."));
+            }
+            Action::Show { name } => get(&client, &name).await?,
+            // A `PUT` alone would quietly give an existing gallery the default false-match rates.
+            Action::Create { name, recipe } => match find(&client, &name).await? {
+                Some(_) => bail!("the gallery {name} exists; `facespan galleries update` changes it"),
+                None => put(&client, &name, &recipe.request()?.0).await?,
+            },
+            Action::Update(update) => update.apply(&client).await?,
+        };
+        self.format.print(&reply, &Gallery::deserialize(&reply)?.describe())
+    }
+}
+
+impl Update {
+    async fn apply(self, client: &Client) -> Result<Value> {
+        let stored = get(client, &self.name).await?["recipe"].take();
+        let old = Settings::deserialize(&stored)?;
+        let (mut request, alignment) = match &self.recipe {
+            Some(file) => recipe::read(file)?,
+            None => (RecipeRequest::deserialize(stored)?, None),
+        };
+        request.alignment = alignment.unwrap_or(old.alignment);
+        let rates = request.false_match_rate.get_or_insert(old.false_match_rate);
+        rates.identify = self.identify_rate.unwrap_or(rates.identify);
+        rates.verify = self.verify_rate.unwrap_or(rates.verify);
+        put(client, &self.name, &request).await
+    }
+}
+
+impl Row for Gallery {
+    const LIST: &str = "galleries";
+    const HEADER: &[&str] = &["gallery", "subjects", "takes", "compression"];
+
+    fn cells(self) -> Vec<String> {
+        let Settings { alignment, compression, rank, .. } = self.recipe;
+        let takes = if alignment == Alignment::Aligned { "aligned crops" } else { "photos" };
+        let compression = format!("{}, rank {rank}", output::name_of(compression));
+        vec![self.name, self.subjects.to_string(), takes.to_owned(), compression]
+    }
+}
+
+impl Gallery {
+    fn describe(self) -> String {
+        let Settings { patches, metric, false_match_rate: rate, keep_frames, .. } = &self.recipe;
+        let percent = |share: f64| (share * 100.0) as f32;
+        let more = [
+            ("patches", patches.iter().map(|patch| patch.name.as_str()).collect::<Vec<_>>().join(", ")),
+            ("metric", output::name_of(metric)),
+            ("false matches", format!("identify {}%, verify {}%", percent(rate.identify), percent(rate.verify))),
+            ("frames", if *keep_frames { "kept" } else { "not kept" }.to_owned()),
+        ];
+        output::facts(Self::HEADER.iter().copied().zip(self.cells()).chain(more))
+    }
+}
+
+/// Creates the gallery if it is missing, and makes sure of its alignment if `aligned`.
+pub async fn prepare(client: &Client, name: &GalleryName, aligned: bool) -> Result<()> {
+    match find(client, name).await? {
+        Some(found) if !aligned || found["recipe"]["alignment"] == "aligned" => Ok(()),
+        Some(found) if found["subjects"] != 0 => {
+            bail!(
+                "the gallery {name} takes photos and has subjects; leave out --aligned, or name another with --gallery"
+            )
+        }
+        _ => {
+            let alignment = if aligned { Alignment::Aligned } else { Alignment::Detect };
+            put(client, name, &RecipeRequest { alignment, ..RecipeRequest::default() }).await.map(drop)
+        }
+    }
+}
+
+async fn find(client: &Client, name: &GalleryName) -> Result<Option<Value>> {
+    match get(client, name).await {
+        Err(error) if Problem::has_code(&error, "gallery-not-found") => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+async fn get(client: &Client, name: &GalleryName) -> Result<Value> {
+    client.json(client.in_gallery(Method::GET, name, &[])).await
+}
+
+async fn put(client: &Client, name: &GalleryName, recipe: &RecipeRequest) -> Result<Value> {
+    client.json(client.in_gallery(Method::PUT, name, &[]).json(recipe)).await
+}

@@ -1,0 +1,59 @@
+//! Lists that the server sends in pages, printed as the pages arrive.
+
+use anyhow::Result;
+use reqwest::RequestBuilder;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::client::Client;
+use super::output::{self, Format};
+
+/// The most that the server puts on a page.
+const PAGE: usize = 1_000;
+
+/// An item of a list, as a table shows it.
+pub trait Row: DeserializeOwned {
+    /// The reply's field that holds the list.
+    const LIST: &str;
+    const HEADER: &[&str];
+
+    fn cells(self) -> Vec<String>;
+}
+
+/// The table of one reply.
+pub fn table<R: Row>(reply: &Value) -> Result<String> {
+    let rows = Vec::<R>::deserialize(&reply[R::LIST])?;
+    Ok(if rows.is_empty() {
+        format!("No {}.", R::LIST)
+    } else {
+        output::table(R::HEADER, rows.into_iter().map(R::cells))
+    })
+}
+
+/// Prints up to `limit` items, holding one page at a time: a table for each page, or one JSON object for them all.
+pub async fn print_pages<R: Row>(client: &Client, first: RequestBuilder, limit: usize, format: &Format) -> Result<()> {
+    let (mut left, mut cursor) = (limit, Value::Null);
+    loop {
+        let request = first.try_clone().expect("it has no body").query(&[("limit", left.min(PAGE))]);
+        let request = if cursor.is_null() { request } else { request.query(&[("cursor", &cursor)]) };
+        let page = client.json(request).await?;
+        let items = Vec::<Value>::deserialize(&page[R::LIST])?;
+        let start = if cursor.is_null() { format!("{{\"{}\": [", R::LIST) } else { String::new() };
+        (left, cursor) = (left.saturating_sub(items.len()), page["next_cursor"].clone());
+        let is_last = left == 0 || cursor.is_null();
+        let text = if format.json {
+            let comma = if start.is_empty() && !items.is_empty() { "," } else { "" };
+            let lines: Vec<_> = items.iter().map(Value::to_string).collect();
+            format!("{start}{comma}{}{}", lines.join(",\n"), if is_last { "]}" } else { "" })
+        } else {
+            table::<R>(&page)?
+        };
+        if !output::offer(&text)? || is_last {
+            if left == 0 && !cursor.is_null() {
+                eprintln!("There are more than these {limit}; raise --limit to see them.");
+            }
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The flags that choose a recipe.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::face::Alignment;
+use crate::template::{Compression, Preset, RecipeRequest};
+
+#[derive(Args)]
+#[command(next_help_heading = "Recipe")]
+pub struct RecipeOptions {
+    /// `aligned` for faces cropped brow to chin, `detect` for photos
+    #[arg(long, env = "FACESPAN_ALIGNMENT", value_parser = by_name::<Alignment>)]
+    alignment: Option<Alignment>,
+    /// Short for `--alignment aligned`
+    #[arg(long, env = "FACESPAN_ALIGNED", value_parser = BoolishValueParser::new())]
+    aligned: bool,
+    /// A recipe as JSON, as it is PUT to a gallery
+    #[arg(long, env = "FACESPAN_RECIPE", value_name = "FILE", conflicts_with_all = ["preset", "compression", "rank"])]
+    recipe: Option<PathBuf>,
+    /// `default` or `paper`
+    #[arg(long, env = "FACESPAN_PRESET", value_parser = by_name::<Preset>)]
+    preset: Option<Preset>,
+    /// `karcher`, `svd` or `none` [default: the preset's]
+    #[arg(long, env = "FACESPAN_COMPRESSION", value_parser = by_name::<Compression>)]
+    compression: Option<Compression>,
+    /// The most dimensions in a stored subspace [default: the preset's]
+    #[arg(long, env = "FACESPAN_RANK")]
+    rank: Option<usize>,
+}
+
+impl RecipeOptions {
+    /// The request, and its alignment if the user chose one.
+    pub fn request(&self) -> Result<(RecipeRequest, Option<Alignment>)> {
+        let Self { preset, compression, rank, .. } = *self;
+        let (request, in_file) = match &self.recipe {
+            Some(file) => read(file)?,
+            None => {
+                (RecipeRequest { preset: preset.unwrap_or_default(), compression, rank, ..Default::default() }, None)
+            }
+        };
+        let alignment = self.alignment.or(self.aligned.then_some(Alignment::Aligned)).or(in_file);
+        Ok((RecipeRequest { alignment: alignment.unwrap_or_default(), ..request }, alignment))
+    }
+}
+
+/// The request in a file, and its alignment if the file names one.
+pub fn read(file: &Path) -> Result<(RecipeRequest, Option<Alignment>)> {
+    let attempt = || -> Result<_> {
+        let bytes = fs::read(file)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let fields: Map<String, Value> = serde_json::from_str(&text).context("it is not a valid JSON object")?;
+        let request: RecipeRequest = serde_json::from_str(&text)?;
+        let alignment = fields.contains_key("alignment").then_some(request.alignment);
+        Ok((request, alignment))
+    };
+    attempt().with_context(|| format!("cannot use the recipe in {}", file.display()))
+}
+
+/// A value by the name that it has in a recipe.
+pub fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(name.into())
+}
+
+pub fn parse_rate(text: &str) -> Result<f64> {
+    let rate = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse::<f64>()? / 100.0,
+        None => text.parse()?,
+    };
+    ensure!((0.0..1.0).contains(&rate), "expected a share under 1, such as 0.001, or a percentage, such as 0.1%");
+    Ok(rate)
+}

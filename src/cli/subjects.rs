@@ -1,0 +1,170 @@
+//! `facespan subjects`.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+use reqwest::{Method, RequestBuilder};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::{Client, Connection, Problem};
+use super::galleries::InGallery;
+use super::listing::{self, Row};
+use super::output::{self, Format};
+use super::safeguards::{Confirmation, Draft};
+use crate::search::Quality;
+use crate::service::{Metadata, SubjectId};
+use crate::template::Report;
+
+/// List, inspect, annotate and erase enrolled people
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan subjects list --gallery lab
+  facespan subjects show --gallery lab alice
+  facespan subjects erase --gallery lab alice")]
+pub struct Subjects {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    gallery: InGallery,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the subjects, by id
+    #[command(
+        after_help = "Examples:\n  facespan subjects list\n  facespan subjects list --gallery lab --search ali --json"
+    )]
+    List {
+        /// Only the ids that contain this, in either case
+        #[arg(long, env = "FACESPAN_SEARCH", value_name = "TEXT")]
+        search: Option<String>,
+        /// The most subjects to show [default: all]
+        #[arg(long, env = "FACESPAN_LIMIT", value_name = "COUNT")]
+        limit: Option<NonZeroUsize>,
+    },
+    /// Show a subject's quality and metadata
+    #[command(after_help = "Examples:\n  facespan subjects show --gallery lab alice")]
+    Show {
+        /// The person's id
+        subject: SubjectId,
+    },
+    /// Replace a subject's metadata
+    #[command(after_help = "Examples:\n  facespan subjects set-metadata --gallery lab alice '{\"badge\": 1042}'")]
+    SetMetadata {
+        /// The person's id
+        subject: SubjectId,
+        /// A JSON object
+        #[arg(value_parser = |text: &str| serde_json::from_str::<Metadata>(text))]
+        metadata: Metadata,
+    },
+    /// Save a subject's basis and kept frames as PNG files
+    #[command(after_help = "Examples:\n  facespan subjects pictures --gallery lab alice alice-pictures/")]
+    Pictures {
+        /// The person's id
+        subject: SubjectId,
+        /// The folder to create
+        folder: PathBuf,
+    },
+    /// Erase a subject, with its frames, template and metadata
+    #[command(
+        after_help = "Examples:\n  facespan subjects erase --gallery lab alice\n  facespan subjects erase --yes bob"
+    )]
+    Erase {
+        /// The person's id
+        subject: SubjectId,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
+}
+
+#[derive(Deserialize)]
+pub struct Subject {
+    pub subject: String,
+    pub image_count: usize,
+    pub quality: Quality,
+    template: Report,
+    metadata: Value,
+    created_at: String,
+    updated_at: String,
+}
+
+impl Subjects {
+    pub async fn run(self) -> Result<()> {
+        let (client, gallery) = (self.connection.client()?, &self.gallery.name);
+        let reply = match self.action {
+            Action::List { search, limit } => {
+                let request = client.in_gallery(Method::GET, gallery, &["subjects"]).query(&[("search", search)]);
+                let limit = limit.map_or(usize::MAX, NonZeroUsize::get);
+                return listing::print_pages::<Subject>(&client, request, limit, &self.format).await;
+            }
+            Action::Pictures { subject, folder } => {
+                let get = |below: &[&str]| client.on_subject(Method::GET, gallery, &subject, below);
+                let frames = save_pictures(&client, get, &folder).await?;
+                let text = format!("Saved the basis and the frames ({frames}) of {subject} in {}.", folder.display());
+                return self.format.print(&json!({"folder": folder.to_string_lossy(), "frames": frames}), &text);
+            }
+            Action::Erase { subject, confirmation } => {
+                confirmation.to_erase(&format!("{subject} from {gallery}"))?;
+                client.send(client.on_subject(Method::DELETE, gallery, &subject, &[])).await?;
+                return self.format.print(&json!({"erased": subject}), &format!("Erased {subject} from {gallery}."));
+            }
+            Action::Show { subject } => client.json(client.on_subject(Method::GET, gallery, &subject, &[])).await?,
+            Action::SetMetadata { subject, metadata } => {
+                let request = client.on_subject(Method::PATCH, gallery, &subject, &[]);
+                client.json(request.json(&json!({"metadata": metadata}))).await?
+            }
+        };
+        self.format.print(&reply, &Subject::deserialize(&reply)?.describe())
+    }
+}
+
+/// Says how many frames there were.
+async fn save_pictures(client: &Client, get: impl Fn(&[&str]) -> RequestBuilder, folder: &Path) -> Result<usize> {
+    let count = Subject::deserialize(client.json(get(&[])).await?)?.image_count;
+    let basis = client.send(get(&["basis"])).await?.bytes().await?;
+    // A folder in use could mix two people's frames.
+    fs::create_dir(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
+    Draft::of(&folder.join("basis.png"))?.append(&basis)?.create()?;
+    for index in 0..count {
+        let frame = match client.send(get(&["frames", &index.to_string()])).await {
+            Err(error) if Problem::has_code(&error, "frames-not-kept") => return Ok(0),
+            reply => reply?.bytes().await?,
+        };
+        Draft::of(&folder.join(format!("frame-{index}.png")))?.append(&frame)?.create()?;
+    }
+    Ok(count)
+}
+
+impl Row for Subject {
+    const LIST: &str = "subjects";
+    const HEADER: &[&str] = &["subject", "images", "light variation", "updated"];
+
+    fn cells(self) -> Vec<String> {
+        let variation = format!("{:.1}°", self.quality.light_variation);
+        vec![self.subject, self.image_count.to_string(), variation, self.updated_at]
+    }
+}
+
+impl Subject {
+    fn describe(self) -> String {
+        let Quality { registration_error, covered, advice, .. } = &self.quality;
+        let more = [
+            ("created", self.created_at.clone()),
+            ("template", format!("{}, rank {}", output::name_of(self.template.compression), self.template.rank)),
+            ("registration error", format!("{registration_error:.3}")),
+            ("covered", if covered.is_empty() { "nothing".to_owned() } else { covered.join(", ") }),
+            ("advice", advice.clone()),
+            ("metadata", self.metadata.to_string()),
+        ];
+        output::facts(Self::HEADER.iter().copied().zip(self.cells()).chain(more))
+    }
+}

@@ -1,0 +1,69 @@
+//! The web console's files, and the samples that a demo offers in it. They need no key.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::http::{HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use serde::Serialize;
+
+use crate::service::GalleryName;
+
+/// With no trusted type allowed, the browser refuses every way of turning text into markup or script.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; \
+                      connect-src 'self'; media-src 'self' blob:; base-uri 'none'; form-action 'none'; \
+                      frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
+/// `no-cache`, so that an upgrade never mixes old modules with new.
+const HEADERS: [(HeaderName, &str); 3] = [
+    (header::CONTENT_SECURITY_POLICY, POLICY),
+    (header::CACHE_CONTROL, "no-cache"),
+    (header::REFERRER_POLICY, "no-referrer"),
+];
+
+#[derive(rust_embed::Embed)]
+#[folder = "src/console"]
+struct Files;
+
+/// Synthetic people to try the console with. A normal server has none.
+#[derive(Default, Serialize)]
+pub struct Samples {
+    /// The gallery that they suit.
+    pub gallery: Option<GalleryName>,
+    /// Sets to identify.
+    pub probes: Vec<SampleSet>,
+    /// Sets to enrol, labelled with an id.
+    pub enrolments: Vec<SampleSet>,
+    /// PNG files by their paths, which start with `samples/`.
+    #[serde(skip)]
+    pub files: HashMap<String, Bytes>,
+}
+
+#[derive(Serialize)]
+pub struct SampleSet {
+    pub label: String,
+    /// Keys of [`Samples::files`].
+    pub images: Vec<String>,
+}
+
+pub fn routes(samples: Samples) -> Router {
+    Router::new()
+        .route("/", get(async || file("index.html")))
+        .route("/console/{*path}", get(async |Path(path): Path<String>| file(&path)))
+        .route("/samples", get(async |State(samples): State<Arc<Samples>>| Json(&*samples).into_response()))
+        .route("/samples/{*path}", get(sample))
+        .with_state(Arc::new(samples))
+}
+
+fn file(path: &str) -> Result<Response, StatusCode> {
+    let file = Files::get(path).ok_or(StatusCode::NOT_FOUND)?;
+    Ok((HEADERS, [(header::CONTENT_TYPE, file.metadata.mimetype())], file.data).into_response())
+}
+
+async fn sample(State(samples): State<Arc<Samples>>, Path(path): Path<String>) -> Result<Response, StatusCode> {
+    let png = samples.files.get(&format!("samples/{path}")).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, "image/png")], png.clone()).into_response())
+}

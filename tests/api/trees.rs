@@ -1,0 +1,87 @@
+//! `facespan enroll-all`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::cli::{json_of, run, save};
+use crate::faces::{self, ALICE, BOB};
+use crate::harness::{LAB, TestApp, assert_mentions, column, eventually};
+
+const ENROLL_ALL: [&str; 5] = ["enroll-all", "--gallery", "lab", "--aligned", "tree"];
+
+fn counts(tally: &Value) -> [u64; 3] {
+    ["created", "updated", "unchanged"].map(|field| tally[field].as_u64().unwrap())
+}
+
+#[tokio::test]
+async fn a_tree_is_enrolled_with_an_account_of_all_that_was_not() {
+    let app = TestApp::start().await;
+    save(&app, "tree/alice", &faces::enrolment(ALICE));
+    save(&app, "tree/alice/friends", &faces::probe(BOB));
+    save(&app, "tree/Bob 50%", &faces::enrolment(BOB));
+    save(&app, "tree/junk", &[b"junk".to_vec()]);
+    save(&app, "tree/empty", &[]);
+    save(&app, "tree/__MACOSX", &[b"fork".to_vec()]);
+    for clutter in ["list.csv", "alice/notes.txt", "alice/Thumbs.db", ".DS_Store"] {
+        fs::write(app.path("tree").join(clutter), "text").unwrap();
+    }
+
+    let tally = json_of(&mut app.owner(&ENROLL_ALL), 1);
+    assert_eq!(counts(&tally), [2, 0, 0]);
+    assert_eq!(column(&tally["skipped"], "/path"), json!(["tree/empty", "tree/junk"]));
+    let left_out = ["tree/alice/friends", "tree/alice/notes.txt", "tree/junk/0.png", "tree/list.csv"];
+    assert_eq!(column(&tally["left_out"], "/path"), json!(left_out));
+    assert_eq!((app.match_of(ALICE).await, app.match_of(BOB).await), (json!("alice"), json!("Bob 50%")));
+
+    fs::write(app.path("tree/alice/new.png"), &faces::probe(ALICE)[0]).unwrap();
+    assert_eq!(counts(&json_of(app.owner(&ENROLL_ALL).arg("--skip-existing"), 1)), [0, 0, 2]);
+    let again = run(&mut app.owner(&ENROLL_ALL), 1);
+    assert_mentions(&again, &["tree/empty has no files", "0 new, 1 updated, 1 unchanged, 2 skipped"]);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn folders_that_would_share_an_id_or_have_none_are_skipped() {
+    let app = TestApp::start().await;
+    for (name, person) in [("Zo\u{EB}", ALICE), ("Zoe\u{308}", BOB), ("a\u{1B}[2J", BOB)] {
+        save(&app, &format!("tree/{name}"), &faces::probe(person));
+    }
+    let report = run(&mut app.owner(&ENROLL_ALL), 1);
+    assert_mentions(&report, &["Unicode spelling", "a\u{FFFD}[2J", "0 new", "3 skipped"]);
+}
+
+#[tokio::test]
+async fn a_busy_server_is_waited_for() {
+    let app = TestApp::start_with(&["--queue", "1"]).await;
+    (1..=3).for_each(|person| save(&app, &format!("tree/{person}"), &faces::enrolment(person)));
+    assert_eq!(counts(&json_of(&mut app.owner(&ENROLL_ALL), 0)), [3, 0, 0]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn an_interrupted_run_says_so_and_the_next_finishes_the_job() {
+    let app = TestApp::start().await;
+    (1..=4).for_each(|person| save(&app, &format!("tree/{person}"), &faces::probe(person)));
+    // The gallery and two people use up this key's minute, so the run is still waiting when it is interrupted.
+    let key = app.new_key(json!({"name": "slow", "role": "enrol", "requests_per_minute": 3})).await;
+    let mut command = app.command();
+    command.args(ENROLL_ALL).args(["--json", "--jobs=1", "--api-key", &key]);
+    let child = command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    eventually(async || app.get("/metrics").await.text.contains("status=\"429\"")).await;
+    run(std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]), 0);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["remaining"], 2);
+
+    assert_eq!(counts(&json_of(&mut app.owner(&ENROLL_ALL), 0)), [2, 0, 2]);
+    assert_eq!(app.get(LAB).await.ok(200)["subjects"], 4);
+}
+
+#[tokio::test]
+async fn a_fault_that_would_meet_everyone_ends_the_run() {
+    let app = TestApp::start().await;
+    save(&app, "tree/alice", &faces::probe(ALICE));
+    assert_mentions(&run(&mut app.owner(&["enroll-all", "tree"]), 2), &["stopped early", "--detector"]);
+    assert_mentions(&run(&mut app.owner(&["enroll-all", "tree/alice"]), 2), &["no folders", "facespan enroll"]);
+}
