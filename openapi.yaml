@@ -122,6 +122,31 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/caller:
+    get:
+      tags:
+      - access
+      summary: Read who is calling
+      description: |-
+        Tells a client whether its key is valid, and what to offer with it.
+
+        Least role: `match`.
+      operationId: get_caller
+      responses:
+        '200':
+          description: The key's name, role and galleries
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Caller'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/compare:
     post:
       tags:
@@ -575,6 +600,12 @@ paths:
           maxLength: 128
           minLength: 1
         example: default
+      - name: search
+        in: query
+        description: Only the ids that contain this text, in any case. It has no wildcards.
+        required: false
+        schema:
+          type: string
       - name: cursor
         in: query
         description: The `next_cursor` of the page before.
@@ -1275,6 +1306,27 @@ components:
           format: double
           description: How many standard deviations the mean may be off for one probe, before a gallery corrects it.
       additionalProperties: false
+    Caller:
+      type: object
+      description: Whose key a request came with, and what it allows.
+      required:
+      - name
+      - role
+      - galleries
+      properties:
+        name:
+          type: string
+          description: A key's name, `owner`, or `anonymous` under `--no-auth`.
+          example: front-door
+        role:
+          $ref: '#/components/schemas/Role'
+        galleries:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The only galleries that it reaches, or null for all.
     Candidate:
       allOf:
       - $ref: '#/components/schemas/Score'

@@ -39,7 +39,7 @@ pub fn least_role(method: &Method, route: &str) -> Role {
     let reads = matches!(*method, Method::GET | Method::HEAD);
     match (route, below) {
         ("/v1/compare" | "/v1/detect", _) | (_, Some("/identify" | "/subjects/{subject}/verify")) => Role::Match,
-        ("/v1/galleries", _) | (_, Some("")) if reads => Role::Match,
+        ("/v1/caller" | "/v1/galleries", _) | (_, Some("")) if reads => Role::Match,
         (_, Some("/subjects" | "/subjects/{subject}" | "/subjects/{subject}/images")) => Role::Enrol,
         _ => Role::Admin,
     }

@@ -1,9 +1,10 @@
-//! `/v1/keys` and `/v1/audit`.
+//! `/v1/caller`, `/v1/keys` and `/v1/audit`.
 
 use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -13,10 +14,16 @@ use utoipa_axum::routes;
 use super::AppState;
 use super::extract::{Count, JsonBody, NoOptions};
 use super::problem::Result;
-use crate::service::{AuditPage, Caller, GalleryName, KeyName, KeyRequest, KeySummary, NewKey, Service, SubjectId};
+use crate::service::{
+    AuditPage, Caller, GalleryName, KeyName, KeyRequest, KeySummary, NewKey, Rights, Service, SubjectId,
+};
 
 pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new().routes(routes!(create_key, list_keys)).routes(routes!(revoke_key)).routes(routes!(read_audit))
+    OpenApiRouter::new()
+        .routes(routes!(get_caller))
+        .routes(routes!(create_key, list_keys))
+        .routes(routes!(revoke_key))
+        .routes(routes!(read_audit))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -48,6 +55,17 @@ struct AuditQuery {
     #[serde(default)]
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Count<100>,
+}
+
+/// Read who is calling
+///
+/// Tells a client whether its key is valid, and what to offer with it.
+#[utoipa::path(
+    get, path = "/v1/caller", tag = "access",
+    responses((status = OK, description = "The key's name, role and galleries", body = Rights))
+)]
+async fn get_caller(Extension(caller): Extension<Caller>) -> Response {
+    Json(&*caller).into_response()
 }
 
 /// Create a key

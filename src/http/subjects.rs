@@ -42,6 +42,8 @@ pub struct SubjectPath {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct PageQuery {
+    /// Only the ids that contain this text, in any case. It has no wildcards.
+    search: Option<String>,
     /// The `next_cursor` of the page before.
     #[serde(default)]
     #[param(value_type = Option<String>)]
@@ -125,9 +127,9 @@ async fn enrol(
 async fn list_subjects(
     State(service): State<Arc<Service>>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
-    Query(PageQuery { cursor, limit }): Query<PageQuery>,
+    Query(PageQuery { search, cursor, limit }): Query<PageQuery>,
 ) -> Result<Json<SubjectPage>> {
-    Ok(Json(service.subjects(&gallery, &cursor, limit.0).await?))
+    Ok(Json(service.subjects(&gallery, &search.unwrap_or_default(), &cursor, limit.0).await?))
 }
 
 /// Read a subject

@@ -28,11 +28,18 @@ pub enum Role {
     Admin,
 }
 
+/// Whose key a request came with, and what it allows.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Caller)]
 pub struct Rights {
+    /// A key's name, `owner`, or `anonymous` under `--no-auth`.
+    #[schema(example = "front-door")]
     pub name: String,
     pub role: Role,
-    /// `None` for all.
+    /// The only galleries that it reaches, or null for all.
+    #[schema(value_type = Option<Vec<String>>, required)]
     galleries: Option<Vec<GalleryName>>,
+    #[serde(skip)]
     rate: Option<Rate>,
 }
 

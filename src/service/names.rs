@@ -15,20 +15,25 @@ pub enum NameError {
     Dots,
 }
 
-/// Composes `text` (NFC), so that its two Unicode spellings are one name.
 fn canonical(text: &str) -> Result<String, NameError> {
-    let name: String = text.nfc().collect();
-    let length = name.chars().count();
-    if !(1..=MAX_CHARACTERS).contains(&length) {
+    match text {
+        "" => Err(NameError::Length(0)),
+        "." | ".." => Err(NameError::Dots),
+        _ => part_of_name(text),
+    }
+}
+
+/// Composes `text` (NFC), so that its two Unicode spellings are one, and checks that a name could contain it.
+pub(super) fn part_of_name(text: &str) -> Result<String, NameError> {
+    let part: String = text.nfc().collect();
+    let length = part.chars().count();
+    if length > MAX_CHARACTERS {
         return Err(NameError::Length(length));
     }
-    if let Some(character) = name.chars().find(|&c| !is_printable(c)) {
-        return Err(NameError::Unprintable(character));
+    match part.chars().find(|&character| !is_printable(character)) {
+        Some(character) => Err(NameError::Unprintable(character)),
+        None => Ok(part),
     }
-    if name == "." || name == ".." {
-        return Err(NameError::Dots);
-    }
-    Ok(name)
 }
 
 /// Line breaks and direction overrides would let a name rewrite the text around it.

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::audit::Action;
 use super::clock::{now, timestamp};
 use super::galleries::Gallery;
+use super::names::part_of_name;
 use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
 use crate::search::Quality;
 use crate::store::{SubjectRow, Write};
@@ -91,10 +92,20 @@ impl Service {
         self.find_subject(&gallery, id).await?.try_into()
     }
 
-    pub async fn subjects(&self, gallery: &GalleryName, after: &Cursor, limit: u32) -> Result<SubjectPage> {
+    /// One page of the subjects whose ids contain `search`, in any case.
+    pub async fn subjects(
+        &self,
+        gallery: &GalleryName,
+        search: &str,
+        after: &Cursor,
+        limit: u32,
+    ) -> Result<SubjectPage> {
         let gallery = self.find_gallery(gallery).await?;
-        let store = &self.store;
-        let mut rows = store.subjects_after(gallery.key, &after.0, limit + 1).await?;
+        let mut rows = match part_of_name(search) {
+            Ok(text) => self.store.list_subjects(gallery.key, &text, &after.0, limit + 1).await?,
+            // No id can contain it.
+            Err(_) => Vec::new(),
+        };
         let more = rows.len() > limit as usize;
         rows.truncate(limit as usize);
         let last = rows.last().filter(|_| more);

@@ -9,6 +9,7 @@ mod enrolments;
 mod error;
 mod galleries;
 mod keys;
+mod listing;
 mod postgres;
 mod sqlite;
 mod staging;

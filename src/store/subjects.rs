@@ -1,4 +1,4 @@
-//! Subject rows: reading, listing, metadata and erasure.
+//! Subject rows: reading, metadata and erasure.
 
 use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
@@ -45,16 +45,6 @@ impl Store {
         let query = sqlx::query_as(AssertSqlSafe(format!("{select} IN ({})", parameters.join(","))));
         let padded = keys.iter().chain(std::iter::repeat(last)).take(count);
         Ok(padded.fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool).await?)
-    }
-
-    /// Up to `limit` subjects whose names sort after `after`, by name.
-    pub async fn subjects_after(&self, gallery: GalleryKey, after: &str, limit: u32) -> Result<Vec<SubjectRow>> {
-        Ok(sqlx::query_as("SELECT * FROM subjects WHERE gallery_id = $1 AND name > $2 ORDER BY name LIMIT $3")
-            .bind(gallery)
-            .bind(after)
-            .bind(i64::from(limit))
-            .fetch_all(&self.pool)
-            .await?)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 
 use reqwest::Method;
+use serde_json::json;
 
 use crate::harness::{KEY, TestApp, assert_mentions, send};
 
@@ -57,6 +58,8 @@ async fn the_first_start_generates_a_private_key_that_later_starts_keep() {
 async fn no_auth_works_on_loopback_only() {
     let app = TestApp::launch(&["serve", "--no-auth"]);
     send(app.anonymous(Method::GET, "/v1/galleries")).await.ok(200);
+    let caller = send(app.anonymous(Method::GET, "/v1/caller")).await.ok(200);
+    assert_eq!(caller, json!({"name": "anonymous", "role": "admin", "galleries": null}));
 
     let arguments = ["serve", "--no-auth", "--listen", "0.0.0.0:0", "--database", "other.db"];
     let output = app.command().args(arguments).output().unwrap();

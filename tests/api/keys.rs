@@ -28,6 +28,7 @@ async fn each_role_reaches_its_routes_and_no_others() {
     let key = async |role| app.new_key(json!({"name": role, "role": role})).await;
     let matching = allowed(&app, &key("match").await, "lab").await;
     let expected = [
+        "GET /v1/caller",
         "GET /v1/galleries",
         "GET G",
         "POST /v1/compare",
@@ -55,7 +56,10 @@ async fn each_role_reaches_its_routes_and_no_others() {
 async fn a_key_for_some_galleries_reaches_no_other_and_cannot_widen_itself() {
     let app = TestApp::start().await;
     let key = app.new_key(json!({"name": "lab-admin", "role": "admin", "galleries": ["lab", "Zo\u{eb}"]})).await;
-    assert_eq!(allowed(&app, &key, "default").await, ["GET /v1/galleries", "POST /v1/compare", "POST /v1/detect"]);
+    assert_eq!(
+        allowed(&app, &key, "default").await,
+        ["GET /v1/caller", "GET /v1/galleries", "POST /v1/compare", "POST /v1/detect"]
+    );
 
     let request = |method, path: &str| app.anonymous(method, path).bearer_auth(&key);
     send(request(Method::PUT, "/v1/galleries/Zoe%CC%88")).await.ok(201);
@@ -65,6 +69,15 @@ async fn a_key_for_some_galleries_reaches_no_other_and_cannot_widen_itself() {
     send(rebuild).await.problem(403, "forbidden");
     send(request(Method::GET, "/v1/audit?gallery=lab")).await.ok(200);
     send(request(Method::GET, "/v1/audit?subject=alice")).await.problem(403, "forbidden");
+}
+
+#[tokio::test]
+async fn a_caller_is_told_its_own_name_role_and_galleries() {
+    let app = TestApp::start().await;
+    assert_eq!(app.get("/v1/caller").await.ok(200), json!({"name": "owner", "role": "admin", "galleries": null}));
+    let door = json!({"name": "door", "role": "match", "galleries": ["lab"]});
+    let key = app.new_key(door.clone()).await;
+    assert_eq!(send(app.anonymous(Method::GET, "/v1/caller").bearer_auth(key)).await.ok(200), door);
 }
 
 #[tokio::test]

@@ -1,9 +1,10 @@
 //! Ids, listing, metadata and erasure.
 
+use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::faces::{self, ALICE, BOB};
-use crate::harness::{LAB, TestApp, assert_mentions, column, subject};
+use crate::harness::{LAB, TestApp, assert_mentions, column, send, subject};
 
 #[tokio::test]
 async fn any_printable_id_can_be_created_found_and_erased() {
@@ -53,6 +54,44 @@ async fn a_cursor_walks_every_subject_once_even_past_an_erasure() {
     assert_eq!(json!(ids), json!([["a", "b&+ %"], ["c", "d"], ["e"]]));
     assert_eq!(third["next_cursor"], Value::Null);
     assert_mentions(&app.get(&format!("{LAB}/subjects?cursor=!")).await.problem(400, "bad-request"), &["next_cursor"]);
+}
+
+#[tokio::test]
+async fn a_search_lists_the_ids_that_contain_its_text_in_any_case_page_by_page() {
+    let app = TestApp::start().await;
+    let set = faces::probe(ALICE);
+    let capitals: String = ('А'..='Я').chain('Ա'..='Ֆ').chain('Ⰰ'..='Ⱞ').collect();
+    let ids = ["50%", "Emile", "a!b", "a\\b", "a_b", "Émile", "İpek Işık", "Οδυσσεύς", &capitals];
+    for id in ids {
+        app.enrol(id, &set[..1]).await.ok(201);
+    }
+    let page = async |query: &[(&str, &str)]| {
+        send(app.request(Method::GET, &format!("{LAB}/subjects")).query(query)).await.ok(200)
+    };
+    let cases: [(&str, &[&str]); _] = [
+        ("", &ids),
+        ("émile", &["Émile"]),
+        ("E\u{301}MI", &["Émile"]),
+        ("emile", &["Emile"]),
+        ("ipek IŞIK", &["İpek Işık"]),
+        ("ΣΕΎΣ", &["Οδυσσεύς"]),
+        (&capitals.to_lowercase(), &[&capitals]),
+        ("%", &["50%"]),
+        ("_", &["a_b"]),
+        ("\\", &["a\\b"]),
+        ("!", &["a!b"]),
+        ("' OR ''='", &[]),
+        ("\0", &[]),
+        (&"é".repeat(1_000), &[]),
+    ];
+    for (text, found) in cases {
+        assert_eq!(column(&page(&[("search", text)]).await["subjects"], "/subject"), json!(found), "{text}");
+    }
+
+    let first = page(&[("search", "MILE"), ("limit", "1")]).await;
+    let second = page(&[("search", "MILE"), ("limit", "1"), ("cursor", first["next_cursor"].as_str().unwrap())]).await;
+    let pages = [&first, &second].map(|page| column(&page["subjects"], "/subject"));
+    assert_eq!((json!(pages), &second["next_cursor"]), (json!([["Emile"], ["Émile"]]), &Value::Null));
 }
 
 #[tokio::test]
