@@ -1,0 +1,204 @@
+// The server's routes, one function each.
+
+import { Problem } from "./problem.js";
+import { requestBlob, requestJson } from "./request.js";
+
+/**
+ * @typedef {import("./types.js").Gallery} Gallery
+ * @typedef {import("./types.js").ImageSet} ImageSet
+ * @typedef {import("./types.js").Subject} Subject
+ * @typedef {{signal: AbortSignal, onProgress?: (share: number) => void}} Transfer
+ */
+
+/** @param {string} name */
+function segment(name) {
+  // A browser resolves these even when they are escaped, and the request would reach another route.
+  if (["", ".", ".."].includes(name)) throw new Problem("bad-name", "A name cannot be empty, `.` or `..`.");
+  return encodeURIComponent(name);
+}
+
+/** @param {string} gallery */
+const galleryUrl = (gallery) => `v1/galleries/${segment(gallery)}`;
+/**
+ * @param {string} gallery
+ * @param {string} id
+ */
+const subjectUrl = (gallery, id) => `${galleryUrl(gallery)}/subjects/${segment(id)}`;
+
+/** @param {Record<string, string | undefined>} options */
+function query(options) {
+  const given = Object.entries(options).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
+}
+
+/**
+ * Each file is named by its place in the set, so that `sourceOf` can trace an outcome whatever the files are called.
+ * @param {ImageSet} set
+ */
+function form({ files, faces }) {
+  const body = new FormData();
+  files.forEach((file, place) => {
+    body.append("images", file, String(place));
+    if (faces) body.append("face", JSON.stringify(faces.get(file) ?? null));
+  });
+  return body;
+}
+
+/**
+ * The file that an outcome is about. `whole` is false for an entry of a zip or a frame of an animation.
+ * @param {ImageSet} set
+ * @param {import("./types.js").ImageOutcome} outcome
+ */
+export function sourceOf(set, outcome) {
+  const file = set.files[Number.parseInt(outcome.name, 10)];
+  const inside = outcome.name.replace(/^\d+/, "");
+  return { file, name: file.name + inside, whole: inside === "" };
+}
+
+/**
+ * @template T
+ * @param {Promise<T>} reply
+ * @param {string} absent
+ * @returns {Promise<T | null>}
+ */
+const orNull = (reply, absent) => reply.catch((error) => (error.code === absent ? null : Promise.reject(error)));
+
+/**
+ * @param {AbortSignal} [signal]
+ * @param {string} [key]
+ * @returns {Promise<import("./types.js").Caller>}
+ */
+export const getCaller = (signal, key) => requestJson("GET", "v1/caller", { signal, key });
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<import("./types.js").Samples>}
+ */
+export const getSamples = (signal) => requestJson("GET", "samples", { signal });
+
+/**
+ * @param {import("./types.js").Sample} sample
+ * @param {AbortSignal} signal
+ * @returns {Promise<ImageSet>}
+ */
+export async function getSampleSet({ label, images }, signal) {
+  const fetched = images.map(
+    async (url) => new File([await requestBlob("GET", url, { signal })], url.replace(/.*\//, "")),
+  );
+  return { label, files: await Promise.all(fetched) };
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<{galleries: Gallery[]}>}
+ */
+export const listGalleries = (signal) => requestJson("GET", "v1/galleries", { signal });
+
+/**
+ * @param {string} name
+ * @param {AbortSignal} signal
+ * @returns {Promise<Gallery>}
+ */
+export const getGallery = (name, signal) => requestJson("GET", galleryUrl(name), { signal });
+
+/**
+ * @param {string} name
+ * @param {{alignment: string, preset: string}} recipe
+ * @param {AbortSignal} signal
+ */
+export async function createGallery(name, recipe, signal) {
+  // A PUT on a gallery that exists could reset its false-match rate or its calibration.
+  if (await orNull(getGallery(name, signal), "gallery-not-found")) {
+    throw new Problem("gallery-exists", "Choose another name, or erase that gallery first.");
+  }
+  await requestBlob("PUT", galleryUrl(name), { signal, body: JSON.stringify(recipe) });
+}
+
+/** @param {string} name */
+export const eraseGallery = (name) => requestBlob("DELETE", galleryUrl(name), {});
+
+/**
+ * @param {string} gallery
+ * @param {{search: string, cursor?: string, limit: string}} page
+ * @param {AbortSignal} signal
+ * @returns {Promise<{subjects: Subject[], next_cursor: string | null}>}
+ */
+export const listSubjects = (gallery, page, signal) =>
+  requestJson("GET", `${galleryUrl(gallery)}/subjects${query(page)}`, { signal });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @returns {Promise<Subject>}
+ */
+export const getSubject = (gallery, id, signal) => requestJson("GET", subjectUrl(gallery, id), { signal });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {AbortSignal} signal
+ */
+export const findSubject = (gallery, id, signal) => orNull(getSubject(gallery, id, signal), "subject-not-found");
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {string} json An object.
+ * @returns {Promise<Subject>}
+ */
+export const setMetadata = (gallery, id, json) =>
+  requestJson("PATCH", subjectUrl(gallery, id), { body: `{"metadata": ${json}}` });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ */
+export const eraseSubject = (gallery, id) => requestBlob("DELETE", subjectUrl(gallery, id), {});
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {number} index
+ * @param {AbortSignal} signal
+ */
+export const getFrame = (gallery, id, index, signal) =>
+  requestBlob("GET", `${subjectUrl(gallery, id)}/frames/${index}`, { signal });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {AbortSignal} signal
+ */
+export const getBasis = (gallery, id, signal) => requestBlob("GET", `${subjectUrl(gallery, id)}/basis`, { signal });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {ImageSet} set
+ * @param {Transfer & {replace: boolean}} how
+ * @returns {Promise<import("./types.js").Enrolment>}
+ */
+export const enrol = (gallery, id, set, { replace, ...transfer }) =>
+  requestJson(replace ? "PUT" : "POST", `${subjectUrl(gallery, id)}/images`, { ...transfer, body: form(set) });
+
+/**
+ * @param {string} gallery
+ * @param {ImageSet} set
+ * @param {string | undefined} patches
+ * @param {Transfer} transfer
+ * @returns {Promise<import("./types.js").Identification>}
+ */
+export const identify = (gallery, set, patches, transfer) =>
+  requestJson("POST", `${galleryUrl(gallery)}/identify${query({ patches })}`, { ...transfer, body: form(set) });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {ImageSet} set
+ * @param {string | undefined} patches
+ * @param {AbortSignal} signal
+ * @returns {Promise<{patches: import("./types.js").ClosestPair[]}>}
+ */
+export const explain = (gallery, id, set, patches, signal) =>
+  requestJson("POST", `${subjectUrl(gallery, id)}/explain${query({ patches })}`, { signal, body: form(set) });

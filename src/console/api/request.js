@@ -1,0 +1,91 @@
+// One HTTP request. It uses XMLHttpRequest because `fetch` cannot report an upload's progress.
+
+import { Problem } from "./problem.js";
+import { reportKeyRefused, storedKey } from "./session.js";
+
+/**
+ * @typedef {object} Options
+ * @property {AbortSignal} [signal]
+ * @property {FormData | string} [body] A string is JSON.
+ * @property {(share: number) => void} [onProgress]
+ * @property {string} [key] A key to try in place of the stored one.
+ */
+
+/**
+ * @param {string} method
+ * @param {string} url
+ * @param {Options} options
+ * @returns {Promise<Blob>}
+ */
+export async function requestBlob(method, url, options) {
+  const reply = await exchange(method, url, options);
+  if (reply.status >= 200 && reply.status < 300) return reply.response;
+  const problem = await problemOf(reply);
+  if (reply.status === 401 && !options.key && !options.signal?.aborted && storedKey() !== null) reportKeyRefused();
+  throw problem;
+}
+
+/**
+ * @param {string} method
+ * @param {string} url
+ * @param {Options} options
+ * @returns {Promise<any>}
+ */
+export async function requestJson(method, url, options) {
+  const text = await (await requestBlob(method, url, options)).text();
+  options.signal?.throwIfAborted();
+  try {
+    return JSON.parse(text, keepLongIntegers);
+  } catch {
+    throw new Problem("unreachable", "Something other than facespan answered. A proxy may need you to sign in again.");
+  }
+}
+
+/**
+ * Metadata may hold 64-bit ids, which a JavaScript number would round and an edit would then store.
+ * @param {string} _name
+ * @param {unknown} value
+ * @param {{source: string}} [context]
+ */
+function keepLongIntegers(_name, value, context) {
+  const long = Number.isInteger(value) && !Number.isSafeInteger(value);
+  return long && context ? /** @type {any} */ (JSON).rawJSON(context.source) : value;
+}
+
+/**
+ * @param {string} method
+ * @param {string} url
+ * @param {Options} options
+ * @returns {Promise<XMLHttpRequest>}
+ */
+function exchange(method, url, { signal, body, onProgress, key = storedKey() ?? "" }) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const request = new XMLHttpRequest();
+    const abort = () => request.abort();
+    request.open(method, url);
+    request.responseType = "blob";
+    // A header cannot carry other characters; without them the server refuses the key like any wrong one.
+    if (key) request.setRequestHeader("Authorization", `Bearer ${key.replace(/[^ -~]/g, "?")}`);
+    if (typeof body === "string") request.setRequestHeader("Content-Type", "application/json");
+    if (onProgress) request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onload = () => resolve(request);
+    request.onabort = () => reject(signal?.reason);
+    request.onerror = () => reject(new Problem("unreachable", "Check that it is running and that you are connected."));
+    request.onloadend = () => signal?.removeEventListener("abort", abort);
+    signal?.addEventListener("abort", abort);
+    request.send(body);
+  });
+}
+
+/** @param {XMLHttpRequest} reply */
+async function problemOf(reply) {
+  const { status } = reply;
+  const retryAfter = Number(reply.getResponseHeader("Retry-After")) || 0;
+  if (!reply.getResponseHeader("Content-Type")?.includes("problem+json")) {
+    const code = status === 413 ? "request-too-large" : "unreachable";
+    return new Problem(code, `A proxy in front of the server answered with status ${status}.`, { status, retryAfter });
+  }
+  const { code, detail, images } = JSON.parse(await reply.response.text());
+  return new Problem(code, detail, { status, retryAfter, images });
+}

@@ -1,0 +1,90 @@
+// The parts of openapi.yaml that the console reads, and the shapes that its screens share.
+
+/**
+ * @typedef {"match" | "enrol" | "admin"} Role
+ * @typedef {{name: string, role: Role, galleries: string[] | null}} Caller
+ * @typedef {{label: string, images: string[]}} Sample
+ * @typedef {{gallery: string | null, probes: Sample[], enrolments: Sample[]}} Samples
+ * @typedef {{caller: Caller, samples: Samples}} Session
+ *
+ * @typedef {[x: number, y: number]} Point
+ * @typedef {[x: number, y: number, width: number, height: number]} Box
+ * @typedef {{name: string, rectangles: Box[]}} Patch
+ * @typedef {"detect" | "aligned"} Alignment
+ * @typedef {{name: string, subjects: number, recipe: Recipe}} Gallery
+ * @typedef {Record<string, unknown>} Metadata
+ */
+
+/**
+ * @typedef {object} Recipe
+ * @property {Alignment} alignment
+ * @property {[width: number, height: number]} frame
+ * @property {Patch[]} patches
+ * @property {number} rank
+ * @property {boolean} keep_frames
+ * @property {{identify: number}} false_match_rate
+ */
+
+/**
+ * @typedef {object} Quality
+ * @property {number} images
+ * @property {number} light_variation
+ * @property {number} registration_error
+ * @property {string[]} covered
+ * @property {string} advice
+ */
+
+/**
+ * @typedef {object} Subject
+ * @property {string} subject
+ * @property {number} image_count
+ * @property {{compression: string, rank: number}} template
+ * @property {Quality} quality
+ * @property {Metadata} metadata
+ * @property {string} created_at
+ * @property {string} updated_at
+ */
+
+/**
+ * @typedef {object} ImageOutcome
+ * @property {string} name
+ * @property {"used" | "repeated" | "refused"} status
+ * @property {[Point, Point]} [eyes]
+ * @property {string} [placement]
+ * @property {{faces: number, selection: "chosen" | "dominant" | "followed"}} [several]
+ * @property {{code: string, detail: string}} [reason]
+ * @property {{box: Box}[]} [faces]
+ */
+
+/**
+ * @typedef {object} Candidate
+ * @property {string} subject
+ * @property {number} distance
+ * @property {number} confidence
+ * @property {Record<string, number>} patches
+ * @property {Metadata} metadata
+ */
+
+/**
+ * @typedef {Subject & {created: boolean, images: ImageOutcome[]}} Enrolment
+ * @typedef {{match: string | null, candidates: Candidate[], images: ImageOutcome[]}} Identification
+ * @typedef {{patch: string, probe: string, subject: string}} ClosestPair
+ */
+
+/**
+ * @typedef {object} ImageSet Files that show one person.
+ * @property {string} label The name of its folder or sample, or nothing.
+ * @property {File[]} files
+ * @property {Map<File, number>} [faces] Which face is meant, in the files where the user has chosen.
+ */
+
+/**
+ * @typedef {object} Place What a screen inside a gallery is given.
+ * @property {Caller} caller
+ * @property {Gallery} gallery
+ * @property {Samples} samples Empty outside the demo's gallery.
+ * @property {AbortSignal} signal Aborts when the user leaves the screen.
+ * @property {() => void} recount Brings the heading's number of subjects up to date.
+ */
+
+export {};

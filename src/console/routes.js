@@ -1,0 +1,34 @@
+// The console's addresses. They live in the fragment, so it works under any path prefix.
+
+/** @typedef {{gallery: string, tab: string, subject?: string}} Route */
+
+/** @param {string[]} parts */
+const address = (...parts) => `#/galleries/${parts.map(encodeURIComponent).join("/")}`;
+
+export const links = {
+  galleries: () => "#/",
+  /** @param {string} gallery */
+  identify: (gallery) => address(gallery, "identify"),
+  /**
+   * @param {string} gallery
+   * @param {string} [subject]
+   */
+  enrol: (gallery, subject) => (subject ? address(gallery, "enrol", subject) : address(gallery, "enrol")),
+  /** @param {string} gallery */
+  subjects: (gallery) => address(gallery, "subjects"),
+  /**
+   * @param {string} gallery
+   * @param {string} subject
+   */
+  subject: (gallery, subject) => address(gallery, "subjects", subject),
+};
+
+/** @returns {Route | null} Null for the list of galleries, which also stands for any address that makes no sense. */
+export function currentRoute() {
+  try {
+    const [, root, gallery, tab = "identify", subject] = location.hash.split("/").map(decodeURIComponent);
+    return root === "galleries" && gallery ? { gallery, tab, subject } : null;
+  } catch {
+    return null;
+  }
+}

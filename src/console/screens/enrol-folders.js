@@ -1,0 +1,119 @@
+// Enrols one subject for each subfolder, under the subfolder's name.
+
+import { enrol, findSubject } from "../api/endpoints.js";
+import { asProblem } from "../api/problem.js";
+import { links } from "../routes.js";
+import { remarks, tally } from "../sets/outcomes.js";
+import { banner } from "../ui/banner.js";
+import { button, card, el, fill, isolated } from "../ui/dom.js";
+import { succession } from "../ui/lifetime.js";
+import { notice, problemNotice, uploadProgress } from "../ui/states.js";
+import { count, sentence } from "../ui/wording.js";
+
+/** @typedef {import("../api/types.js").Place} Place */
+
+/**
+ * Shows who would be enrolled and who would be added to, and sends nothing until the user agrees.
+ * @param {Place} place
+ * @param {import("../sets/files.js").Folders} folders
+ * @param {{signal: AbortSignal, discard: () => void}} owner
+ */
+export async function enrolFolders(place, { sets, loose }, { signal, discard }) {
+  /** @type {Awaited<ReturnType<typeof folderRow>>[]} */
+  const rows = [];
+  for (const set of sets) rows.push(await folderRow(place, set, signal));
+  const nextRun = succession(signal);
+  const status = el("div", { class: "stack", "aria-live": "polite" });
+  let [done, failed] = [0, 0];
+
+  /** @param {HTMLElement | false} [reason] Why the last run stopped. */
+  function offer(reason) {
+    const start = button(`Enrol ${count(rows.length - done, "person", "people")}`, run, { class: "primary" });
+    fill(status, reason, el("div", "row", start, button("Discard", discard)));
+  }
+
+  function cancel() {
+    nextRun();
+    place.recount();
+    offer(notice("info", "Cancelled", el("p", {}, "Those already enrolled stay, and so may the one being sent.")));
+  }
+
+  async function run() {
+    const running = nextRun();
+    const { panel, onProgress } = uploadProgress("Enrolling…", cancel);
+    fill(status, panel);
+    try {
+      for (; done < rows.length; done++) {
+        if (!(await rows[done].send(running, (share) => onProgress((done + share) / rows.length)))) failed++;
+      }
+      const title = `Enrolled ${done - failed} of ${count(done, "person", "people")}`;
+      const detail = failed > 0 ? "The list says what went wrong with the rest." : "Each has a subject of their own.";
+      const link = el("a", { class: "button", href: links.subjects(place.gallery.name) }, "See the subjects");
+      fill(status, banner(failed === 0, title, detail, link));
+      status.querySelector("h2")?.focus();
+    } catch (error) {
+      if (running.aborted) return;
+      offer(problemNotice(error));
+    }
+    place.recount();
+  }
+
+  offer(loose > 0 && notice("warning", `${count(loose, "file")} beside the folders will be left out`));
+  const items = rows.map(({ element }) => element);
+  return card(
+    "One subject for each folder",
+    el("span", "muted", count(sets.length, "folder")),
+    el("p", "muted", "Each folder is taken for a different person, and its name becomes their id."),
+    status,
+    el("ul", "folders", items),
+  );
+}
+
+/**
+ * @param {Place} place
+ * @param {import("../api/types.js").ImageSet} set
+ * @param {AbortSignal} signal
+ */
+async function folderRow({ gallery }, set, signal) {
+  const existing = await findSubject(gallery.name, set.label, signal);
+  const replace = existing !== null && !gallery.recipe.keep_frames;
+  const effect =
+    existing && `Already enrolled: ${replace ? "replaces" : "adds to"} ${count(existing.image_count, "image")}`;
+  const element = el("li", "stack");
+
+  /**
+   * @param {string} amount
+   * @param {string} tone
+   * @param {string} state
+   * @param {import("../ui/dom.js").Content[]} more
+   */
+  function show(amount, tone, state, ...more) {
+    const name = el("div", "row", el("strong", {}, isolated(set.label)), el("span", "muted", amount));
+    fill(element, el("div", "spread", name, el("span", `tag ${tone}`, state)), ...more);
+  }
+  const files = count(set.files.length, "file");
+  show(files, effect ? "repeated" : "", effect ?? "New");
+
+  return {
+    element,
+    /**
+     * Resolves to whether the set was enrolled. A failure that would hit the next set too is thrown.
+     * @param {AbortSignal} running
+     * @param {(share: number) => void} onProgress
+     */
+    async send(running, onProgress) {
+      try {
+        const { images } = await enrol(gallery.name, set.label, set, { signal: running, onProgress, replace });
+        const notes = remarks(set, images, signal);
+        show(tally(images), "used", "Enrolled", notes && el("details", {}, el("summary", {}, "Details"), notes));
+        return true;
+      } catch (error) {
+        const { status, code, message } = asProblem(error);
+        if (![413, 415, 422].includes(status)) throw error;
+        const reason = code === "several-faces" ? "Its images show several faces. Enrol it alone to choose." : message;
+        show(files, "refused", "Not enrolled", el("p", "muted", sentence(reason)));
+        return false;
+      }
+    },
+  };
+}

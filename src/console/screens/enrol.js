@@ -1,0 +1,156 @@
+// Enrols one person, or hands a folder of several to `enrolFolders`.
+
+import { enrol, findSubject } from "../api/endpoints.js";
+import { ENROLMENT_LIGHTS } from "../camera/lights.js";
+import { links } from "../routes.js";
+import { outcomes, setFailure } from "../sets/outcomes.js";
+import { dropZone, sampleTiles } from "../sets/source.js";
+import { thumbnail } from "../sets/thumbnail.js";
+import { banner } from "../ui/banner.js";
+import { ask } from "../ui/dialog.js";
+import { button, card, el, field, fill, form, isolated } from "../ui/dom.js";
+import { succession } from "../ui/lifetime.js";
+import { pagedList } from "../ui/pages.js";
+import { emptyState, load, notice, uploadProgress } from "../ui/states.js";
+import { count } from "../ui/wording.js";
+import { enrolFolders } from "./enrol-folders.js";
+import { qualityCard } from "./quality.js";
+
+/**
+ * @typedef {import("../api/types.js").ImageSet} ImageSet
+ * @typedef {import("../api/types.js").Place} Place
+ */
+
+/**
+ * @param {Place} place
+ * @param {string} [subject] Whom the user came to add images to.
+ */
+export function enrolScreen(place, subject) {
+  const nextSet = succession(place.signal);
+  const work = el("section", { class: "stack", "aria-label": "Enrolment" });
+
+  function clear() {
+    nextSet();
+    const advice = `Give ${2 * place.gallery.recipe.rank} or more images of one person, with the head still and the light \
+in a new place for each.`;
+    const several = " A folder that holds a folder for each person enrols them all.";
+    const title = subject ? ["Add images to ", isolated(subject)] : "Enrol a person";
+    fill(work, emptyState("person", title, [advice, !subject && several]));
+  }
+
+  /**
+   * @param {import("../sets/source.js").Gather} gather
+   * @param {boolean} [isSample]
+   */
+  async function take(gather, isSample = false) {
+    const signal = nextSet();
+    await load(work, signal, async () => {
+      const set = await gather(signal);
+      if ("sets" in set) return enrolFolders(place, set, { signal, discard: clear });
+      return enrolPerson(place, set, isSample ? set.label : (subject ?? set.label), { signal, discard: clear });
+    });
+    if (signal.aborted) return;
+    /** @type {HTMLElement | null} */ (work.querySelector("input, .primary"))?.focus();
+    if (isSample) work.querySelector("form")?.requestSubmit();
+  }
+
+  clear();
+  const samples = sampleTiles(place.samples.enrolments, (gather) => take(gather, true));
+  return el("div", "workbench", el("div", "stack", dropZone(place, ENROLMENT_LIGHTS, take), samples), work);
+}
+
+/**
+ * @param {Place} place
+ * @param {ImageSet} staged
+ * @param {string} suggestedId
+ * @param {{signal: AbortSignal, discard: () => void}} owner
+ */
+function enrolPerson(place, staged, suggestedId, { signal, discard }) {
+  const { gallery } = place;
+  const nextAttempt = succession(signal);
+  const input = el("input", { required: true, value: suggestedId, autocomplete: "off", spellcheck: "false" });
+  const status = el("div", { class: "stack", "aria-live": "polite" });
+  const draft = card(
+    "Ready to enrol",
+    el("span", "muted", count(staged.files.length, "file")),
+    pagedList(staged.files, { size: 24, list: "thumbnails", signal }, (file, shown) =>
+      thumbnail({ file, name: file.name, whole: true }, shown),
+    ),
+    form(
+      () => send(staged),
+      field("Subject id", input),
+      el("div", "row", el("button", "button primary", "Enrol"), button("Discard", discard)),
+    ),
+  );
+
+  function cancel() {
+    nextAttempt();
+    draft.inert = false;
+    const caveat = "If the upload had finished, the server may have stored it. Sending it again does no harm.";
+    fill(status, notice("info", "Cancelled", el("p", {}, caveat)));
+  }
+
+  /** @param {ImageSet} set */
+  async function send(set) {
+    const attempt = nextAttempt();
+    const id = input.value.trim();
+    try {
+      const existing = await findSubject(gallery.name, id, attempt);
+      if (existing && !(await confirmExisting(existing, gallery.recipe, attempt))) return;
+      const { panel, onProgress } = uploadProgress("Enrolling…", cancel);
+      fill(status, panel);
+      draft.inert = true;
+      const replace = existing !== null && !gallery.recipe.keep_frames;
+      const enrolment = await enrol(gallery.name, id, set, { signal: attempt, onProgress, replace });
+      draft.hidden = true;
+      const images = outcomes(set, enrolment.images, send, signal);
+      fill(status, enrolled(gallery.name, enrolment), qualityCard(enrolment.quality), images);
+      status.querySelector("h2")?.focus();
+      place.recount();
+    } catch (error) {
+      if (attempt.aborted) return;
+      draft.inert = false;
+      fill(status, setFailure(error, set, send, signal));
+      status.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  return [status, draft];
+}
+
+/**
+ * @param {import("../api/types.js").Subject} existing
+ * @param {import("../api/types.js").Recipe} recipe
+ * @param {AbortSignal} signal
+ */
+function confirmExisting({ subject, image_count }, { keep_frames }, signal) {
+  const held = count(image_count, "image");
+  const effect = keep_frames
+    ? `These images will be added to that person's ${held}.`
+    : `This gallery keeps no frames, so these images will replace that person's ${held}.`;
+  return ask(
+    {
+      title: [isolated(subject), " is already enrolled"],
+      body: el("p", {}, `${effect} If they show someone else, cancel and choose another id.`),
+      confirm: keep_frames ? "Add images" : "Replace images",
+      danger: !keep_frames,
+    },
+    signal,
+  );
+}
+
+/**
+ * @param {string} gallery
+ * @param {import("../api/types.js").Enrolment} enrolment
+ */
+function enrolled(gallery, { subject, created, image_count, images }) {
+  const changed = images.some((image) => image.status === "used");
+  const title = created ? "Enrolled " : changed ? "Updated " : "Nothing new for ";
+  return banner(
+    true,
+    [title, isolated(subject)],
+    `The template is made from ${count(image_count, "image")}.`,
+    el("a", { class: "button", href: links.subject(gallery, subject) }, "Open subject"),
+    el("a", { class: "button", href: links.identify(gallery) }, "Try identifying"),
+  );
+}

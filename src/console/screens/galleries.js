@@ -1,0 +1,96 @@
+// The list of galleries, and making a new one.
+
+import { createGallery, listGalleries } from "../api/endpoints.js";
+import { hasRole } from "../api/session.js";
+import { links } from "../routes.js";
+import { ask } from "../ui/dialog.js";
+import { button, el, field, isolated } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { pagedList } from "../ui/pages.js";
+import { emptyState } from "../ui/states.js";
+import { count, imageKind } from "../ui/wording.js";
+
+/**
+ * @param {import("../api/types.js").Session} session
+ * @param {AbortSignal} signal
+ */
+export async function galleriesScreen({ caller }, signal) {
+  const { galleries } = await listGalleries(signal);
+  document.title = "Galleries · facespan";
+
+  /** @param {import("../api/types.js").Gallery} gallery */
+  function tile({ name, subjects, recipe }) {
+    const href = subjects === 0 && hasRole(caller, "enrol") ? links.enrol(name) : links.identify(name);
+    const kind = `${imageKind(recipe)} · ${count(recipe.patches.length, "patch", "patches")}`;
+    return el(
+      "a",
+      { class: "card gallery", href },
+      el("span", "emblem", icon(recipe.alignment === "aligned" ? "face" : "camera")),
+      el(
+        "div",
+        {},
+        el("h2", {}, isolated(name)),
+        el("p", {}, count(subjects, "subject")),
+        el("p", "muted small", kind),
+      ),
+    );
+  }
+
+  const purpose = el("p", "muted", "A gallery holds the people that a probe is compared with.");
+  const create = button([icon("add"), "New gallery"], () => askForGallery(signal), { class: "primary" });
+  const limits = `This key reaches only ${caller.galleries?.join(", ")}, which an admin has yet to create.`;
+  return [
+    el(
+      "header",
+      "spread",
+      el("div", {}, el("h1", { tabindex: -1 }, "Galleries"), purpose),
+      hasRole(caller, "admin") && create,
+    ),
+    galleries.length > 0
+      ? pagedList(galleries, { size: 60, list: "galleries", signal }, tile)
+      : emptyState("folder", "No galleries", limits),
+  ];
+}
+
+/**
+ * Radio buttons, of which the first starts chosen.
+ * @param {string} legend
+ * @param {string[][]} options
+ */
+function choices(legend, options) {
+  const labels = options.map(([value, title, detail], index) =>
+    el(
+      "label",
+      "option",
+      el("input", { type: "radio", name: legend, value, checked: index === 0 }),
+      el("strong", {}, title),
+      el("span", "muted small", detail),
+    ),
+  );
+  const element = el("fieldset", {}, el("legend", {}, legend), labels);
+  return { element, value: () => /** @type {HTMLInputElement} */ (element.querySelector(":checked")).value };
+}
+
+/** @param {AbortSignal} signal */
+async function askForGallery(signal) {
+  const name = el("input", { required: true, autocomplete: "off", spellcheck: "false" });
+  const alignment = choices("Images", [
+    ["detect", "Photos", "The server finds the face in each."],
+    ["aligned", "Aligned crops", "Each is already cut from brow to chin."],
+  ]);
+  const preset = choices("Preset", [
+    ["default", "Default", "The most accurate."],
+    ["paper", "Paper", "The published method, as written."],
+  ]);
+  const created = await ask(
+    {
+      title: "New gallery",
+      body: [field("Name", name), alignment.element, preset.element],
+      confirm: "Create",
+      action: (shown) =>
+        createGallery(name.value.trim(), { alignment: alignment.value(), preset: preset.value() }, shown),
+    },
+    signal,
+  );
+  if (created) location.hash = links.enrol(name.value.trim());
+}

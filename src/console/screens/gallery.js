@@ -1,0 +1,125 @@
+// One gallery: its heading and tabs, around whichever of its screens the address names.
+
+import { eraseGallery, getGallery } from "../api/endpoints.js";
+import { asProblem } from "../api/problem.js";
+import { hasRole } from "../api/session.js";
+import { links } from "../routes.js";
+import { ask } from "../ui/dialog.js";
+import { button, el, field, isolated } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { emptyState } from "../ui/states.js";
+import { count, imageKind } from "../ui/wording.js";
+import { enrolScreen } from "./enrol.js";
+import { identifyScreen } from "./identify.js";
+import { subjectScreen } from "./subject.js";
+import { subjectsScreen } from "./subjects.js";
+
+/**
+ * @typedef {import("../api/types.js").Gallery} Gallery
+ * @typedef {import("../api/types.js").Place} Place
+ * @typedef {object} Tab
+ * @property {"identify" | "enrol" | "subjects"} name
+ * @property {string} title
+ * @property {import("../api/types.js").Role} role
+ * @property {(place: Place, subject?: string) => HTMLElement} screen
+ */
+
+/** @type {Tab[]} */
+const TABS = [
+  { name: "identify", title: "Identify", role: "match", screen: identifyScreen },
+  { name: "enrol", title: "Enrol", role: "enrol", screen: enrolScreen },
+  {
+    name: "subjects",
+    title: "Subjects",
+    role: "enrol",
+    screen: (place, subject) => (subject ? subjectScreen(place, subject) : subjectsScreen(place)),
+  },
+];
+
+/** @param {Gallery} gallery */
+const summary = ({ subjects, recipe }) => `${count(subjects, "subject")} · ${imageKind(recipe)}`;
+
+/**
+ * @param {import("../api/types.js").Session} session
+ * @param {import("../routes.js").Route} route
+ * @param {AbortSignal} signal
+ */
+export async function galleryScreen({ caller, samples }, route, signal) {
+  let gallery;
+  try {
+    gallery = await getGallery(route.gallery, signal);
+  } catch (error) {
+    if (signal.aborted || ![403, 404].includes(asProblem(error).status)) throw error;
+    const back = el("a", { class: "button", href: links.galleries() }, "See the galleries");
+    return emptyState("folder", "No such gallery", "It may have been erased, or be closed to this key.", back);
+  }
+  return galleryPage(caller, gallery, samples.gallery === gallery.name ? samples : NO_SAMPLES, route, signal);
+}
+
+const NO_SAMPLES = { gallery: null, probes: [], enrolments: [] };
+
+/**
+ * @param {Place["caller"]} caller
+ * @param {Gallery} gallery
+ * @param {Place["samples"]} samples
+ * @param {import("../routes.js").Route} route
+ * @param {AbortSignal} signal
+ */
+function galleryPage(caller, gallery, samples, route, signal) {
+  const tabs = TABS.filter(({ role }) => hasRole(caller, role));
+  const current = tabs.find(({ name }) => name === route.tab) ?? tabs[0];
+  document.title = `${current.title} · ${gallery.name} · facespan`;
+
+  const size = el("p", "muted", summary(gallery));
+  async function recount() {
+    // The number is a courtesy: if this fails, the next screen brings it up to date.
+    const fresh = await getGallery(gallery.name, signal).catch(() => null);
+    if (!fresh) return;
+    gallery.subjects = fresh.subjects;
+    size.textContent = summary(gallery);
+  }
+
+  /** @param {Tab} tab */
+  const link = (tab) =>
+    el("a", { href: links[tab.name](gallery.name), "aria-current": tab === current && "page" }, tab.title);
+  const erase = button("Erase gallery", () => askToErase(gallery, signal), { class: "quiet" });
+  return [
+    el(
+      "header",
+      "gallery-heading",
+      el("a", { class: "back", href: links.galleries() }, icon("back"), "Galleries"),
+      el("div", "title", el("h1", { tabindex: -1 }, isolated(gallery.name)), size),
+      el(
+        "div",
+        "spread",
+        el("nav", { class: "tabs", "aria-label": "Gallery" }, tabs.map(link)),
+        current.name === "subjects" && !route.subject && hasRole(caller, "admin") && erase,
+      ),
+    ),
+    current.screen({ caller, gallery, samples, signal, recount }, route.subject),
+  ];
+}
+
+/**
+ * @param {Gallery} gallery
+ * @param {AbortSignal} signal
+ */
+async function askToErase({ name, subjects }, signal) {
+  const typed = el("input", { required: true, autocomplete: "off", spellcheck: "false" });
+  typed.addEventListener("input", () => {
+    typed.setCustomValidity(typed.value.normalize() === name ? "" : "That is not the gallery's name.");
+  });
+  const loss = `This erases ${count(subjects, "subject")}, with every frame and template. It cannot be undone.`;
+  const rest = name === "default" && " The default gallery itself stays, empty.";
+  const erased = await ask(
+    {
+      title: ["Erase the gallery ", isolated(name), "?"],
+      body: [el("p", {}, loss, rest), field("Type its name to confirm", typed)],
+      confirm: "Erase",
+      danger: true,
+      action: () => eraseGallery(name),
+    },
+    signal,
+  );
+  if (erased) location.replace(links.galleries());
+}

@@ -1,0 +1,41 @@
+// Numbers, dates and the server's messages, as people read them.
+
+import { el } from "./dom.js";
+
+/**
+ * @param {number} number
+ * @param {string} one
+ * @param {string} [many]
+ */
+export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
+
+/** @param {number} radians */
+export function degrees(radians) {
+  const angle = (radians * 180) / Math.PI;
+  return `${angle.toFixed(angle < 9.95 ? 1 : 0)}°`;
+}
+
+/** @param {number} share */
+export const percent = (share) => share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
+
+/**
+ * Rounded down, so that it never seems to reach a bar that it missed, or certainty.
+ * @param {number} share
+ */
+export const confidence = (share) => (share > 0.999 ? "over 99.9%" : `${(Math.floor(share * 1000) / 10).toFixed(1)}%`);
+
+/** @param {string} timestamp */
+export const moment = (timestamp) =>
+  new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {import("../api/types.js").Recipe} recipe */
+export const imageKind = (recipe) => (recipe.alignment === "aligned" ? "Aligned crops" : "Photos");
+
+/**
+ * One of the server's messages as a sentence, with its `quoted` words set as code.
+ * @param {string} detail
+ */
+export function sentence(detail) {
+  const text = detail.charAt(0).toUpperCase() + detail.slice(1) + (detail.endsWith(".") ? "" : ".");
+  return text.split("`").map((part, place) => (place % 2 === 1 ? el("code", {}, part) : part));
+}
