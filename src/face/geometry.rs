@@ -12,7 +12,7 @@ pub struct Eyes(pub [Point; 2]);
 
 impl Eyes {
     /// The eye on the image's left comes first.
-    pub fn ordered(self) -> Self {
+    pub(super) fn ordered(self) -> Self {
         let [a, b] = self.0;
         Self(if a[0] <= b[0] { [a, b] } else { [b, a] })
     }

@@ -1,8 +1,7 @@
 //! How the light on a face changes over a set.
 
-use serde::{Deserialize, Serialize};
-
 use super::Frame;
+use crate::simd::dot;
 
 /// Coarse enough that shading, not expression or registration, makes the difference.
 const GRID: [usize; 2] = [6, 6];
@@ -10,18 +9,15 @@ const GRID: [usize; 2] = [6, 6];
 const SIDE_LEAD: f32 = 0.1;
 
 /// Where a light stands, as the image shows it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Side {
-    /// The image's left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
     Left,
-    /// The image's right.
     Right,
 }
 
 /// The spread of the lighting in a set.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Lighting {
+pub(crate) struct Lighting {
     /// The root mean square angle, in degrees, between a frame's shading and the set's mean shading.
     pub variation: f32,
     /// The sides that no frame is lit from.
@@ -32,12 +28,12 @@ impl Lighting {
     /// A change of exposure alone is no variation.
     pub fn of(frames: &[Frame]) -> Self {
         let unit = |values: Vec<f32>| {
-            let length = values.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+            let length = dot(&values, &values).sqrt().max(f32::MIN_POSITIVE);
             values.into_iter().map(|value| value / length).collect::<Vec<_>>()
         };
         let shadings: Vec<_> = frames.iter().map(|frame| unit(frame.plane().resize(GRID).values)).collect();
         let mean = unit((0..GRID[0] * GRID[1]).map(|i| shadings.iter().map(|shading| shading[i]).sum()).collect());
-        let angle = |shading: &Vec<f32>| shading.iter().zip(&mean).map(|(a, b)| a * b).sum::<f32>().min(1.0).acos();
+        let angle = |shading: &Vec<f32>| dot(shading, &mean).min(1.0).acos();
         let squares: f32 = shadings.iter().map(|shading| angle(shading).powi(2)).sum();
 
         let lit_from = |side: Side, shading: &Vec<f32>| {

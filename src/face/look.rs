@@ -2,13 +2,14 @@
 
 use super::plane::Plane;
 use super::tones::{Tones, edges};
+use crate::simd::dot;
 
 const SIZE: [usize; 2] = [42, 48];
 /// Edges are pooled, so one value in this many each way holds them.
 const EDGE_SPACING: usize = 3;
 
 /// A unit vector, or zero for a flat frame.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(super) struct Look(Vec<f32>);
 
 impl Look {
@@ -67,8 +68,4 @@ impl Crowd {
         let agreement = |look: &Look| dot(&self.sum, &look.0) - look.likeness(member);
         agreement(look) > agreement(member)
     }
-}
-
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -32,7 +32,7 @@ pub use geometry::{Eyes, Point};
 pub use landmarks::Landmarks;
 pub(crate) use layer::FeatureMap;
 pub use layer::{Layer, Normalisation, Shift};
-pub use lighting::{Lighting, Side};
+pub(crate) use lighting::{Lighting, Side};
 pub(crate) use patch::Crop;
 pub use patch::{Patch, Sample};
 pub use refusal::Refusal;

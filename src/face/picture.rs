@@ -138,7 +138,7 @@ fn block_means<T: Copy + Into<u32>>(pixels: &[T], stride: usize, block: usize, g
     let mut columns = vec![0_u32; out.width * block];
     for (y, means) in out.values.chunks_exact_mut(out.width).enumerate() {
         columns.fill(0);
-        crate::simd::widest(
+        crate::simd::vectorised(
             #[inline(always)]
             || {
                 for row in y * block..(y + 1) * block {

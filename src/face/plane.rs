@@ -25,7 +25,7 @@ impl Plane {
 
     pub fn zip(&self, other: &Self, f: impl Fn(f32, f32) -> f32) -> Self {
         let mut zipped = self.clone();
-        crate::simd::widest(
+        crate::simd::vectorised(
             #[inline(always)]
             || {
                 // Owning `f` tells the compiler that the writes cannot change what it captured.
@@ -109,8 +109,9 @@ impl Plane {
         turned
     }
 
+    /// The value at a point, where pixel centres lie at halves.
     #[inline]
-    fn bilinear(&self, x: f32, y: f32) -> f32 {
+    pub fn bilinear(&self, x: f32, y: f32) -> f32 {
         let ((left, right, across), (top, bottom, down)) = (between(x, self.width), between(y, self.height));
         let along = |row: &[f32]| row[left] + across * (row[right] - row[left]);
         let (upper, lower) = (along(self.row(top)), along(self.row(bottom)));

@@ -42,7 +42,7 @@ fn flatten(matrix: MatRef<'_, f64>, height: usize) -> Vec<f64> {
 /// Rotates pairs of columns until their first `rows` entries are orthogonal. Returns each column's
 /// length and place, longest first.
 fn orthogonalise(flat: &mut [f64], rows: usize, height: usize) -> Option<Vec<(f64, usize)>> {
-    let settled = crate::simd::widest(
+    let settled = crate::simd::vectorised(
         #[inline(always)]
         // The shapes of rank 4 from 16 images are compiled on their own, with every loop over a column unrolled.
         || match (rows, height) {

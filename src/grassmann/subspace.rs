@@ -39,7 +39,7 @@ impl Subspace {
     pub(super) fn gram_schmidt(mut basis: Mat<f64>) -> Self {
         let mut kept = 0;
         let mut column = vec![0.0; basis.nrows()];
-        crate::simd::widest(
+        crate::simd::vectorised(
             #[inline(always)]
             || {
                 for j in 0..basis.ncols() {

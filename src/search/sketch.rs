@@ -69,7 +69,7 @@ fn tables(probe: &Probe, fields: &[Field], shifts: [usize; QUERIES]) -> (Vec<Byt
 
 /// Values rounded to a few levels, the highest from about 1.5 standard deviations, and padded to whole bytes.
 fn weights(values: &[i16]) -> Vec<i8> {
-    let deviation = (simd::dot(values, values) as f32 / values.len() as f32).sqrt().max(1.0);
+    let deviation = (simd::integer_dot(values, values) as f32 / values.len() as f32).sqrt().max(1.0);
     let most = f32::from(MAX_WEIGHT);
     let level =
         |&value: &i16| (f32::from(value) / (0.6 * deviation) + 0.5_f32.copysign(value.into())).clamp(-most, most) as i8;

@@ -1,11 +1,18 @@
-//! Inner loops, with the instruction set chosen at run time. All versions give the same bits.
+//! Inner loops, with the instruction set chosen at run time. All versions of our own kernels give the same bits.
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx512;
 mod portable;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests;
 
-pub use portable::dot;
+pub use portable::integer_dot;
+#[cfg(target_arch = "x86_64")]
+use {avx2::Avx2, avx512::Avx512};
 
 /// [`products`] works on a multiple of this many values.
 pub const LANES: usize = 16;
@@ -45,23 +52,31 @@ pub struct ByteScores {
     pub tables: [[[u8; 16]; 2]; QUERIES],
 }
 
+/// Calls the kernel of the first listed instruction set that this processor has, or else the portable one.
 macro_rules! dispatch {
-    ($kernel:ident($($argument:expr),*)) => {
+    ($($set:ident),+ => $kernel:ident $arguments:tt) => {
         'chosen: {
-            #[cfg(target_arch = "x86_64")]
-            if let Some(cpu) = avx2::Avx2::detect() {
-                break 'chosen cpu.$kernel($($argument),*);
-            }
-            break 'chosen portable::$kernel($($argument),*);
+            $(
+                #[cfg(target_arch = "x86_64")]
+                if let Some(cpu) = $set::detect() {
+                    break 'chosen cpu.$kernel $arguments;
+                }
+            )+
+            break 'chosen portable::$kernel $arguments;
         }
     };
 }
 
-/// Runs `work` compiled for the widest vectors that this processor has. Mark the closure
-/// `#[inline(always)]`: only what is inlined into it gains.
+/// Runs `work` compiled for AVX2, if this processor has it. Mark the closure `#[inline(always)]`: only what is
+/// inlined into it gains.
 #[inline]
-pub fn widest<R>(work: impl FnOnce() -> R) -> R {
-    dispatch!(run(work))
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    dispatch!(Avx2 => run(work))
+}
+
+/// The dot product of two vectors of one length. The kernel is faer's, so its rounding may vary with the processor.
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    faer::RowRef::from_slice(a) * faer::ColRef::from_slice(b)
 }
 
 /// Writes the dot product of vector `i` of `left` and vector `j` of `right`, over `length` values, to
@@ -70,7 +85,7 @@ pub fn widest<R>(work: impl FnOnce() -> R) -> R {
 /// Sums wrap, so they are exact while the product of two vectors' norms is under 2³¹.
 pub fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
     assert!(length.is_multiple_of(LANES) && out.len() == left.starts.len() * right.starts.len());
-    dispatch!(products(left, right, length, out))
+    dispatch!(Avx2 => products(left, right, length, out))
 }
 
 /// Convolves in place with a symmetric kernel, given from its centre outwards, whose taps are `step` apart.
@@ -78,21 +93,21 @@ pub fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut 
 pub fn convolve(values: &mut Vec<f32>, step: usize, kernel: &[f32]) {
     let count = values.len() - 2 * (kernel.len() - 1) * step;
     values.resize(values.len() + TILE, 0.0);
-    dispatch!(convolve(values, count, step, kernel));
+    dispatch!(Avx2 => convolve(values, count, step, kernel));
     values.truncate(count);
 }
 
 /// For each code of a block, its best total over the queries. Totals begin at `starts` and wrap at 16 bits.
 pub fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u16; BLOCK] {
-    dispatch!(scan(block, scores, starts))
+    dispatch!(Avx512, Avx2 => scan(block, scores, starts))
 }
 
 /// The fewest bits under `mask` in which `code` differs from any of `queries`, which lie end to end.
 pub fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
-    dispatch!(fewest_differences(code, mask, queries))
+    dispatch!(Avx512, Avx2 => fewest_differences(code, mask, queries))
 }
 
 /// Sets bit `i` of `words` where value `i` is negative. The other bits are cleared.
 pub fn sign_bits(values: &[i16], words: &mut [u64]) {
-    dispatch!(sign_bits(values, words))
+    dispatch!(Avx2 => sign_bits(values, words))
 }

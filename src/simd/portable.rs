@@ -11,12 +11,12 @@ pub fn run<R>(work: impl FnOnce() -> R) -> R {
 pub fn products(left: Vectors<'_>, right: Vectors<'_>, length: usize, out: &mut [i32]) {
     let rows = left.starts.len();
     for (at, out) in out.iter_mut().enumerate() {
-        *out = dot(left.get(at % rows, length), right.get(at / rows, length));
+        *out = integer_dot(left.get(at % rows, length), right.get(at / rows, length));
     }
 }
 
 /// The dot product over the shorter length.
-pub fn dot(a: &[i16], b: &[i16]) -> i32 {
+pub fn integer_dot(a: &[i16], b: &[i16]) -> i32 {
     a.iter().zip(b).fold(0, |sum: i32, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
 }
 
@@ -49,10 +49,14 @@ pub fn scan(block: &[Row], scores: &[ByteScores], starts: [u16; QUERIES]) -> [u1
 pub fn fewest_differences(code: &[u64], mask: &[u64], queries: &[u64]) -> u32 {
     let mut fewest = u64::MAX;
     for query in queries.chunks_exact(code.len()) {
-        let differing = query.iter().zip(code).zip(mask).map(|((a, b), mask)| u64::from(((a ^ b) & mask).count_ones()));
-        fewest = fewest.min(differing.sum());
+        fewest = fewest.min(differences(code, mask, query));
     }
     fewest as u32
+}
+
+#[inline(always)]
+pub fn differences(code: &[u64], mask: &[u64], query: &[u64]) -> u64 {
+    query.iter().zip(code).zip(mask).map(|((a, b), mask)| u64::from(((a ^ b) & mask).count_ones())).sum()
 }
 
 pub fn sign_bits(values: &[i16], words: &mut [u64]) {

@@ -115,7 +115,7 @@ impl Bases {
 }
 
 fn autocorrelation(vector: &[i16], lags: [usize; 2]) -> f64 {
-    let at = |lag: usize| f64::from(simd::dot(vector, &vector[lag..]));
+    let at = |lag: usize| f64::from(simd::integer_dot(vector, &vector[lag..]));
     (at(lags[0]) + at(lags[1])) / (2.0 * at(0).max(1.0))
 }
 

@@ -1,7 +1,8 @@
 //! How well the frames of a set are registered to each other.
 
-use super::view::{Cut, dot};
+use super::view::Cut;
 use super::{Recipe, View};
+use crate::simd::dot;
 
 /// The distance between the eyes, as a share of the frame's width.
 const EYE_SPAN: f32 = 0.6;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Recipe;
 use super::recipe::Part;
 use crate::face::{Digest, FeatureMap, Frame, Layer, Shift, Tones, Visibility};
+use crate::simd::dot;
 
 /// A patch whose values spread less than this is flat: what is left is rounding.
 const FLAT: f32 = 1e-3;
@@ -84,8 +85,4 @@ impl Cut {
         let scale = dot(&column, &column).sqrt().recip();
         Some(Self { column, window: if probed { window } else { Vec::new() }, scale })
     }
-}
-
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    faer::RowRef::from_slice(a) * faer::ColRef::from_slice(b)
 }

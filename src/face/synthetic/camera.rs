@@ -2,8 +2,9 @@
 
 use image::{GrayImage, Luma};
 
-use super::field::{Noise, mix};
+use super::field::Noise;
 use super::surface::Grid;
+use crate::face::plane::Plane;
 
 /// Where the head stands in a photograph. Coordinates are continuous pixels, with the image's
 /// top-left corner at (0, 0).
@@ -34,12 +35,12 @@ impl Shot {
     }
 
     /// Photographs `radiance`, which lies on `grid` and continues past its edges.
-    pub(super) fn capture(&self, radiance: &[f32], grid: Grid, noise: Noise) -> GrayImage {
+    pub(super) fn capture(&self, radiance: &Plane, grid: Grid, noise: Noise) -> GrayImage {
         let (sin, cos) = self.tilt_degrees.to_radians().sin_cos();
         let zoom = grid.scale / self.eye_distance;
         let sample = |x: f32, y: f32| {
             let (x, y) = ((x - self.centre[0]) * zoom, (y - self.centre[1]) * zoom);
-            bilinear(radiance, grid, grid.origin[0] + x * cos + y * sin, grid.origin[1] + y * cos - x * sin)
+            radiance.bilinear(grid.origin[0] + x * cos + y * sin, grid.origin[1] + y * cos - x * sin)
         };
         // A small head needs several samples in each pixel, or it aliases.
         let taps = (zoom.round() as u32).clamp(1, 4);
@@ -50,18 +51,6 @@ impl Shot {
             sum / (taps * taps) as f32
         })
     }
-}
-
-fn bilinear(values: &[f32], grid: Grid, x: f32, y: f32) -> f32 {
-    let split = |position: f32, size: usize| {
-        let position = (position - 0.5).clamp(0.0, (size - 1) as f32);
-        let index = (position as usize).min(size - 2);
-        (index, position - index as f32)
-    };
-    let ((column, across), (row, down)) = (split(x, grid.width), split(y, grid.height));
-    let along = |start: usize| mix(values[start], values[start + 1], across);
-    let start = row * grid.width + column;
-    mix(along(start), along(start + grid.width), down)
 }
 
 /// Records each pixel's radiance as a linear sensor would.

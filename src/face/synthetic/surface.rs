@@ -3,6 +3,7 @@
 use super::Light;
 use super::anatomy::Anatomy;
 use super::field::{Spot, mix, square, step};
+use crate::face::plane::Plane;
 
 /// The share of a light that reaches shadows by way of the lit skin and the room.
 const BOUNCE: f32 = 0.015;
@@ -47,8 +48,8 @@ impl Surface {
         Self { grid, spots, coverage, normals }
     }
 
-    /// The radiance of each sample, row by row, in front of a wall of radiance `backdrop`.
-    pub fn shade(&self, light: &Light, backdrop: f32) -> Vec<f32> {
+    /// The radiance of each sample, in front of a wall of radiance `backdrop`.
+    pub fn shade(&self, light: &Light, backdrop: f32) -> Plane {
         let towards = light.direction();
         let halfway = unit([towards[0], towards[1], towards[2] + 1.001]);
         let mut radiance = self.shadow_depths(towards);
@@ -60,7 +61,7 @@ impl Surface {
             let lit = spot.albedo * (direct + diffuse) + spot.gloss * sheen * direct;
             *value = mix(backdrop, lit, coverage);
         }
-        radiance
+        Plane { width: self.grid.width, height: self.grid.height, values: radiance }
     }
 
     /// How far each sample lies below the shadows cast on it. One sweep away from the light
