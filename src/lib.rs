@@ -3,18 +3,35 @@
 //! A face under changing light fills a low-dimensional subspace. [`face`] registers images and crops
 //! patches, [`template`] compresses each patch's span with the geometry of [`grassmann`], and
 //! [`search`] ranks a probe against a gallery. None of the four does I/O or needs the server.
+//!
+//! | Step | Call | Gives |
+//! |---|---|---|
+//! | Choose a recipe | [`template::Preset::recipe`], or [`template::RecipeRequest`] for overrides | A [`template::Recipe`] |
+//! | Register a set of image files | [`face::Registrar::register`]; photos need a [`face::Detector`] | A [`face::Frame`] for each |
+//! | Enrol the frames | [`search::Enrolled::new`], then [`search::Gallery::insert`] | A [`template::Template`], which can be stored as bytes |
+//! | Search with other frames | [`template::Probe::new`], then [`search::Gallery::identify`] | A [`search::Ranking`] |
+//! | Or compare one to one | [`search::compare`] | A [`search::Verdict`] |
+//!
+//! A recipe with no calibration, such as the paper's, ranks but matches no one until
+//! [`eval::calibration::ensure`] fits one. [`eval`] also measures error rates on labelled people.
 
 #![deny(unsafe_code)]
 
-pub mod cli;
 pub mod eval;
 pub mod face;
 pub mod grassmann;
-pub mod http;
 pub mod search;
-pub mod service;
 mod simd;
-mod store;
 pub mod template;
 
+// The program. It is public for the binary and its tests, and is no part of the library's interface.
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod http;
+#[doc(hidden)]
+pub mod service;
+mod store;
+
+/// The matrices of [`grassmann`] come from faer.
 pub use faer;

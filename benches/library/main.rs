@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Parser;
-use facespan::face::{Alignment, Frame, Photo, Registrar};
-use facespan::template::{Recipe, RecipeRequest};
+use facespan::face::{Frame, Photo, Registrar};
+use facespan::template::Recipe;
 
 /// The program's own allocator, so that the library is timed as the server runs it.
 #[global_allocator]
@@ -39,10 +39,6 @@ fn main() -> Result<()> {
         Job::Search { folder, subjects } => timing::search(&folder, subjects),
         Job::Recall { faces, subjects } => recall::measure(&faces, subjects),
     }
-}
-
-fn recipe(alignment: Alignment) -> Recipe {
-    RecipeRequest { alignment, ..RecipeRequest::default() }.resolve().expect("the default preset is valid")
 }
 
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use facespan::face::{Alignment, Frame, Registrar};
 use facespan::search::{Distance, compare};
-use facespan::template::{Probe, Recipe, Template};
+use facespan::template::{Preset, Probe, Recipe, Template};
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::crowd::Crowd;
 use crate::timing::probe;
-use crate::{entries, files, recipe, register};
+use crate::{entries, files, register};
 
 const ENROLLED: usize = 16;
 /// Each source person gives this many templates, from different lights and a pixel or two apart.
@@ -38,7 +38,7 @@ struct Tally {
 }
 
 pub fn measure(faces: &Path, subjects: usize) -> Result<()> {
-    let recipe = recipe(Alignment::Aligned);
+    let recipe = Preset::Default.recipe(Alignment::Aligned);
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut people = Vec::new();
     for folder in entries(faces)? {

@@ -9,12 +9,12 @@ use facespan::face::{Alignment, Detector, Frame, Registrar};
 use facespan::faer::MatRef;
 use facespan::grassmann::{Convergence, Splits, Subspace, karcher_representation, principal_angles};
 use facespan::search::{Distance, Enrolled, Inquiry, compare};
-use facespan::template::{PatchSelection, Probe, Recipe, Template};
+use facespan::template::{PatchSelection, Preset, Probe, Recipe, Template};
 use rayon::prelude::*;
 use serde_json::json;
 
 use crate::crowd::Crowd;
-use crate::{entries, files, recipe, register};
+use crate::{entries, files, register};
 
 const BUDGET: Duration = Duration::from_millis(400);
 const MOST_RUNS: usize = 500;
@@ -55,7 +55,7 @@ pub fn sets(folder: &Path, detector: Option<&Path>) -> Result<()> {
     }
     for kind in entries(folder)? {
         let name = kind.file_name().unwrap_or_default().to_string_lossy();
-        let recipe = recipe(if name == "crops" { Alignment::Aligned } else { Alignment::Detect });
+        let recipe = Preset::Default.recipe(if name == "crops" { Alignment::Aligned } else { Alignment::Detect });
         let files = files(&kind)?;
         let frames = |count: usize| register(&registrar, &recipe, &files[..count]);
         let template = Template::new(&recipe, &frames(3))?.0;
@@ -70,7 +70,7 @@ pub fn sets(folder: &Path, detector: Option<&Path>) -> Result<()> {
 
 /// `folder` has a folder of 19 crops for each person. The first ten are probed, and the rest make the mosaics.
 pub fn search(folder: &Path, subjects: usize) -> Result<()> {
-    let recipe = recipe(Alignment::Aligned);
+    let recipe = Preset::Default.recipe(Alignment::Aligned);
     let person = |folder: &std::path::PathBuf| {
         let frames = register(&Registrar::default(), &recipe, &files(folder)?);
         Ok((Template::new(&recipe, &frames[..16])?.0, probe(&recipe, &frames[16..])?))

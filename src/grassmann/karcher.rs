@@ -51,6 +51,7 @@ pub fn karcher_mean(points: &[Subspace], stop: Convergence) -> Result<KarcherMea
     descend(points.first().ok_or(GeometryError::Empty)?.clone(), points, stop)
 }
 
+/// Steps 2 to 4 of Algorithm 2, from any first estimate.
 fn descend(mut mean: Subspace, points: &[Subspace], stop: Convergence) -> Result<KarcherMean, GeometryError> {
     let mut iterations = 0;
     loop {
@@ -83,25 +84,12 @@ pub fn karcher_representation(
     if coordinates.nrows() < 2 * rank {
         return Err(GeometryError::TooFewColumns { needed: 2 * rank, found: coordinates.nrows() });
     }
-    // Two halves whose ranks sum to more than the whole would intersect whatever the data.
-    let half_rank = HALF_RANK.max(rank).min(coordinates.nrows() / 2);
-    let span = |half: &[usize]| {
-        let half = Mat::from_fn(coordinates.nrows(), half.len(), |i, j| coordinates[(i, half[j])]);
-        let span = match half.ncols() <= half_rank {
-            true => Subspace::gram_schmidt(half),
-            false => Components::of(half.as_ref(), half_rank).ok()?.subspace(),
-        };
-        (span.rank() >= rank).then_some(span)
-    };
-
     let mut order: Vec<usize> = (0..columns.ncols()).collect();
     let mut rng = ChaCha8Rng::seed_from_u64(splits.seed);
     let mut points = Vec::with_capacity(splits.count);
     for _ in 0..splits.count {
         order.shuffle(&mut rng);
-        let (first, second) = order.split_at(order.len() / 2);
-        // Repeated columns can leave a half short of the rank; such a split says nothing.
-        if let (Some(first), Some(second)) = (span(first), span(&second[..first.len()])) {
+        if let Some([first, second]) = halves(coordinates.as_ref(), &order, rank) {
             let shared = principal_vectors(&first, &second)?.left;
             points.push(Subspace::from_orthonormal(shared.subcols(0, rank).to_owned()));
         }
@@ -112,4 +100,20 @@ pub fn karcher_representation(
     // The leading singular directions lie near the mean, so the descent from there is short.
     let mean = descend(Subspace::from_orthonormal(Mat::identity(coordinates.nrows(), rank)), &points, stop)?;
     Ok(KarcherMean { subspace: components.lift(&mean.subspace), ..mean })
+}
+
+/// The spans of two equal halves of the columns, taken in `order`. `None` if repeats leave one short of `rank`.
+fn halves(columns: MatRef<'_, f64>, order: &[usize], rank: usize) -> Option<[Subspace; 2]> {
+    // Two halves whose ranks sum to more than the whole would intersect whatever the data.
+    let half_rank = HALF_RANK.max(rank).min(columns.nrows() / 2);
+    let span = |half: &[usize]| {
+        let half = Mat::from_fn(columns.nrows(), half.len(), |i, j| columns[(i, half[j])]);
+        let span = match half.ncols() <= half_rank {
+            true => Subspace::gram_schmidt(half),
+            false => Components::of(half.as_ref(), half_rank).ok()?.subspace(),
+        };
+        (span.rank() >= rank).then_some(span)
+    };
+    let (first, second) = order.split_at(order.len() / 2);
+    Some([span(first)?, span(&second[..first.len()])?])
 }

@@ -3,6 +3,12 @@
 //! Algorithm numbers are those of Chang, Peterson and Kirby, "Feature Patch Illumination Spaces and
 //! Karcher Compression for Face Recognition via Grassmannians" (2012). Nothing here knows about images.
 //!
+//! | In the paper | Here |
+//! |---|---|
+//! | Algorithm 1 | [`principal_angles`] |
+//! | Algorithm 2 | [`karcher_mean`] |
+//! | Algorithm 3 | [`karcher_representation`] |
+//!
 //! ```
 //! use facespan::faer::mat;
 //! use facespan::grassmann::{Subspace, principal_angles};

@@ -2,7 +2,7 @@
 
 use super::{Quality, two_people};
 use crate::face::Frame;
-use crate::template::{Recipe, RecipeRequest, Report, SetError, Template, View, drift};
+use crate::template::{Preset, Recipe, Report, SetError, Template, View, drift};
 
 /// A subject's template, with an account of it.
 #[derive(Debug, Clone)]
@@ -21,8 +21,7 @@ impl Enrolled {
         let views = View::of_set(recipe, frames);
         let views: Vec<_> = views.iter().collect();
         // A recipe under study may be too weak to tell two people from two lights, so the default one judges.
-        let request = RecipeRequest { alignment: recipe.settings().alignment, ..RecipeRequest::default() };
-        let judge = request.resolve().expect("the default preset is valid");
+        let judge = Preset::Default.recipe(recipe.settings().alignment);
         let other_views = (!recipe.settings().cuts_as(judge.settings())).then(|| View::of_set(&judge, frames));
         let judged = other_views.as_ref().map_or_else(|| views.clone(), |views| views.iter().collect());
         two_people::check(&judge, &judged)?;

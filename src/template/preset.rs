@@ -1,8 +1,10 @@
 //! The two starting points for a recipe.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Calibration, Compression, FalseMatchRate, Settings};
+use super::{Calibration, Compression, FalseMatchRate, Recipe, Settings};
 use crate::face::{Alignment, Layer, Normalisation, Patch, Shift};
 use crate::grassmann::Metric;
 
@@ -32,6 +34,14 @@ pub enum Preset {
 }
 
 impl Preset {
+    /// The preset with no overrides. [`RecipeRequest`](super::RecipeRequest) makes any other recipe.
+    pub fn recipe(self, alignment: Alignment) -> Recipe {
+        // Every enrolment asks for one.
+        static RECIPES: [[OnceLock<Recipe>; 2]; 2] = [const { [const { OnceLock::new() }; 2] }; 2];
+        let check = || self.settings(alignment).try_into().expect("the presets are valid");
+        RECIPES[self as usize][alignment as usize].get_or_init(check).clone()
+    }
+
     pub(super) fn settings(self, alignment: Alignment) -> Settings {
         let frame = [84, 96];
         let [width, height] = frame.map(|side| side / 3);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calibration, Compression, RecipeRequest, Settings};
-use crate::face::{Crop, Framing, Patch};
+use super::{Calibration, Compression, Preset, Settings};
+use crate::face::{Alignment, Crop, Framing, Patch};
 
 /// The most values in one image's columns over all patches and layers, and over all their shifts too.
 /// They bound the memory of a set and of a probe, at about ten and four times the default recipe's.
@@ -87,7 +87,7 @@ impl Recipe {
         Self::try_from(Settings { calibration: Some(calibration), ..self.settings().clone() })
     }
 
-    /// About how many bytes a template of `rank` dimensions takes in storage.
+    /// About how many bytes a template of the recipe's `rank` takes in storage.
     pub fn template_bytes(&self) -> usize {
         self.parts.iter().map(|part| part.crop.len()).sum::<usize>()
             * self.settings.rank
@@ -109,7 +109,7 @@ impl Recipe {
 
 impl Default for Recipe {
     fn default() -> Self {
-        RecipeRequest::default().resolve().expect("the default preset is valid")
+        Preset::Default.recipe(Alignment::default())
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a recipe accepts and refuses.
 
-use facespan::template::{Recipe, RecipeRequest};
+use facespan::face::Alignment;
+use facespan::template::{Preset, Recipe, RecipeRequest};
 use serde_json::{Value, json};
 
 use crate::people::recipe;
@@ -19,6 +20,15 @@ fn a_whole_recipe_reads_back_as_itself_and_as_a_request() {
         let stored = serde_json::to_value(&original).unwrap();
         assert_eq!(serde_json::from_value::<Recipe>(stored.clone()).unwrap(), original);
         assert_eq!(recipe(stored), original);
+    }
+}
+
+#[test]
+fn a_preset_is_the_request_with_no_overrides() {
+    for preset in [Preset::Default, Preset::Paper] {
+        for alignment in [Alignment::Detect, Alignment::Aligned] {
+            assert_eq!(preset.recipe(alignment), recipe(json!({"preset": preset, "alignment": alignment})));
+        }
     }
 }
 

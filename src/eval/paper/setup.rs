@@ -7,7 +7,7 @@ use crate::eval::protocol::{Trial, distances};
 use crate::eval::{Baseline, Person, Progress, Protocol, Scores, TooFewPeople};
 use crate::face::{Alignment, Frame, Patch};
 use crate::search::{Distance, compare};
-use crate::template::{Compression, PatchSelection, Probe, Recipe, Settings, Template};
+use crate::template::{Compression, PatchSelection, Preset, Probe, Recipe, Settings, Template};
 
 /// An experiment that has yet to be run.
 pub(super) struct Plan {
@@ -96,7 +96,7 @@ impl Setup {
 
 /// The paper's recipe. Alignment plays no part once frames are registered.
 pub(super) fn settings() -> Settings {
-    super::recipe(Alignment::Aligned).into()
+    Preset::Paper.recipe(Alignment::Aligned).into()
 }
 
 pub(super) fn whole_face() -> Patch {
