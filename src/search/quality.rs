@@ -1,5 +1,7 @@
 //! How good an enrolled set is, and what to capture next.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::face::{Frame, Lighting, Side};
@@ -34,7 +36,8 @@ impl Quality {
         let lighting = Lighting::of(frames);
         let absent = settings.patches.iter().zip(&template.parts).filter(|(_, part)| part.is_none());
         let covered: Vec<String> = absent.map(|(patch, _)| patch.name.clone()).collect();
-        let wanted = (2 * settings.rank).saturating_sub(frames.len());
+        let images = frames.iter().map(Frame::digest).collect::<HashSet<_>>().len();
+        let wanted = (2 * settings.rank).saturating_sub(images);
 
         let advice = if !covered.is_empty() {
             format!("Add images in which these patches are uncovered and lit: {}.", covered.join(", "))
@@ -49,6 +52,6 @@ impl Quality {
         } else {
             "This set is good as it is.".into()
         };
-        Self { images: frames.len(), light_variation: lighting.variation, registration_error, covered, advice }
+        Self { images, light_variation: lighting.variation, registration_error, covered, advice }
     }
 }

@@ -41,3 +41,11 @@ fn the_advice_names_what_the_set_lacks() {
     assert!(good.registration_error < 0.03 && swaying.registration_error > 0.05, "{good:?}, {swaying:?}");
     assert!(swaying.advice.contains("head still"));
 }
+
+#[test]
+fn a_repeated_frame_counts_once_in_the_grade() {
+    let recipe = recipe(json!({}));
+    let set = frames(&recipe, &sitting(0, 1, 3));
+    let quality = Enrolled::new(&recipe, &[&set[..], &set, &set].concat()).unwrap().quality;
+    assert!(quality.images == 3 && quality.advice.contains("at least 5 more"), "{quality:?}");
+}
