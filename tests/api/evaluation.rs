@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use facespan::face::synthetic::Light;
+use facespan::face::synthetic::{Head, Light, Shot};
 use image::GrayImage;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use crate::cli::run;
 use crate::faces;
 use crate::harness::{TestApp, assert_mentions, column, program};
+use crate::model::model_file;
 
 fn add_person(root: &Path, name: &str, person: u64, images: usize) {
     let folder = root.join("faces").join(name);
@@ -61,7 +62,24 @@ fn stray_files_are_listed_and_change_no_figure() {
     assert_eq!(untidy["results"], clean["results"]);
     assert_eq!(column(&untidy["skipped_files"], "/path").as_array().unwrap().len(), 5);
     assert_eq!(untidy["too_few_images"], json!([{"person": "visitor", "images": 2}]));
-    assert_mentions(&eval(&root, &[], 0), &["small crops", "Rank-1", "640×480", "copy.png", "transfer.log", "visitor"]);
+    assert_mentions(&eval(&root, &[], 0), &["as a guess", "Rank-1", "640×480", "copy.png", "transfer.log", "visitor"]);
+}
+
+#[test]
+#[ignore = "needs the detector's model"]
+fn head_shots_are_told_from_crops_of_their_size() {
+    let root = TempDir::new().unwrap();
+    let shot = Shot { width: 92, height: 112, centre: [46.0, 52.0], eye_distance: 34.0, tilt_degrees: 0.0 };
+    for person in 100..102 {
+        let (folder, head) = (root.path().join(format!("faces/p{person}")), Head::new(person));
+        fs::create_dir_all(&folder).unwrap();
+        for (number, light) in Light::varied(person, 3).iter().enumerate() {
+            head.photograph(light, &shot).image.save(folder.join(format!("{number}.png"))).unwrap();
+        }
+    }
+    let model = model_file();
+    let alignment = |root| eval_json(root, &["--detector", model.to_str().unwrap()])["recipe"]["alignment"].take();
+    assert_eq!([&root, &people(2, 3)].map(alignment), ["detect", "aligned"]);
 }
 
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! Error rates against cases worked by hand, and protocols on synthetic people.
 
-use facespan::eval::paper::{self, Step, Suite};
+use facespan::eval::paper::{Step, Suite};
 use facespan::eval::{
     Correlated, Evaluation, Figure, Matcher, Method, Person, Population, Protocol, Quartiles, Scores, TooFewPeople,
     Tradeoff,
@@ -8,7 +8,7 @@ use facespan::eval::{
 use facespan::face::Alignment;
 use facespan::faer::mat;
 use facespan::search::Distance;
-use facespan::template::{PatchSelection, Recipe};
+use facespan::template::{PatchSelection, Preset, Recipe};
 use serde_json::json;
 
 use crate::people::{frames, recipe, sitting};
@@ -155,7 +155,7 @@ fn set_sizes_follow_what_most_people_have() {
 
 #[test]
 fn the_papers_experiments_show_its_effects_on_synthetic_people() {
-    let everyone = people(&paper::recipe(Alignment::Aligned), 6, 16);
+    let everyone = people(&Preset::Paper.recipe(Alignment::Aligned), 6, 16);
     let part = |name: &str, images: std::ops::Range<usize>| {
         let person = |person: &Person| Person { images: person.images[images.clone()].into(), ..person.clone() };
         Population { name: name.into(), people: everyone.iter().map(person).collect() }

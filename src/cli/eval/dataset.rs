@@ -6,19 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
-use image::ImageReader;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::cli::files::visible;
 use crate::cli::output::inert;
 use crate::eval::{Person, Population, Progress};
-use crate::face::{Alignment, Frame, Framing, Photo, Refusal, Registrar};
+use crate::face::{Frame, Framing, Photo, Refusal, Registrar};
 
-/// The widest image that is taken for a face crop unless the user says so. It is the widest frame.
-const CROP_WIDTH: u32 = 224;
-/// How many files' headers are read to tell crops from photos.
-const SAMPLE: usize = 200;
 /// Above any photo, so that a stray video is not read into memory.
 const MAX_FILE_BYTES: u64 = 1 << 29;
 
@@ -70,13 +65,10 @@ impl Listing {
         self.folders.iter().flat_map(|(_, people)| people).flat_map(|person| &person.files)
     }
 
-    /// Crops if most images are small and no wider than tall.
-    pub fn likely_alignment(&self) -> Alignment {
-        let size = |file: &PathBuf| ImageReader::open(file).ok()?.with_guessed_format().ok()?.into_dimensions().ok();
-        let sample = self.files().step_by(1 + self.files().count() / SAMPLE).filter(|file| file.is_file());
-        let (crops, photos): (Vec<_>, Vec<_>) =
-            sample.filter_map(size).partition(|&(width, height)| width <= CROP_WIDTH.min(height));
-        if crops.len() >= photos.len() { Alignment::Aligned } else { Alignment::Detect }
+    /// At most `count` files, spread evenly.
+    pub fn sample(&self, count: usize) -> Vec<&Path> {
+        let spread = self.files().step_by(1 + self.files().count() / count);
+        spread.map(PathBuf::as_path).filter(|file| file.is_file()).collect()
     }
 
     pub fn read(self, registrar: &Registrar, framing: Framing, progress: Progress<'_>) -> Dataset {

@@ -1,5 +1,6 @@
 //! `facespan eval`.
 
+mod alignment;
 mod dataset;
 mod document;
 mod html;
@@ -22,7 +23,8 @@ use super::recipe::RecipeOptions;
 use crate::eval::paper::Suite;
 use crate::eval::{Evaluation, Holdout, Person, Population, Progress, calibration};
 use crate::face::{Alignment, Registrar};
-use crate::template::Recipe;
+use crate::template::{Preset, Recipe};
+use alignment::Finding;
 use dataset::{Dataset, Listing};
 use document::Document;
 use options::{MatcherOptions, ProtocolOptions};
@@ -78,15 +80,22 @@ impl Eval {
     pub async fn run(self) -> Result<()> {
         let listing = Listing::of(&self.folders)?;
         let (mut request, given) = self.recipe.request()?;
-        request.alignment = given.unwrap_or_else(|| listing.likely_alignment());
-        let recipe = if self.paper { crate::eval::paper::recipe(request.alignment) } else { request.resolve()? };
+        let finding = match given {
+            Some(alignment) => Finding::Given(alignment),
+            // Crops need no detector, so none is downloaded only to check them.
+            None => Finding::of(&listing, self.model.source(None, 0)).await,
+        };
+        request.alignment = finding.alignment();
+        let recipe = if self.paper { Preset::Paper.recipe(request.alignment) } else { request.resolve()? };
         // A misspelt patch should not wait for the images to be read.
         self.matcher.with(recipe.clone())?;
-        let alignment = describe(recipe.settings().alignment, given.is_some());
+        let alignment = finding.describe();
         let registrar = Registrar::default();
         if recipe.settings().alignment == Alignment::Detect {
             let detector = self.model.source(self.download.url(), 0).detector().await;
-            registrar.set_detector(detector.context("photos need the face detector")?);
+            registrar.set_detector(
+                detector.with_context(|| format!("the face detector is needed, as the alignment is {alignment}"))?,
+            );
         }
 
         let bar = output::progress_bar();
@@ -108,8 +117,9 @@ impl Eval {
         drop(bar);
 
         let folders: Vec<_> = dataset.populations.iter().map(|population| population.name.as_str()).collect();
-        report.document.facts.splice(0..0, [("Data", folders.join(", ")), ("Alignment", alignment)]);
+        report.document.facts.splice(0..0, [("Data", folders.join(", ")), ("Alignment", alignment.into())]);
         report.json["folders"] = json!(folders);
+        report.json["alignment"] = json!(alignment);
         report.list_left_out(&dataset, &people);
         self.format.print(&report.json, &report.document.text())?;
         if let Some(file) = &self.calibrate {
@@ -175,20 +185,6 @@ impl Report {
 /// By way of text, since a `Value` would widen a price of 0.035 to 0.03500000014901161.
 fn as_shown(recipe: &Recipe) -> Result<Value> {
     Ok(serde_json::to_string(recipe)?.parse()?)
-}
-
-fn describe(alignment: Alignment, given: bool) -> String {
-    let text = match (alignment, given) {
-        (Alignment::Aligned, true) => "aligned",
-        (Alignment::Detect, true) => "detect",
-        (Alignment::Aligned, false) => {
-            "aligned, since most images are small crops (for photos, pass --alignment detect)"
-        }
-        (Alignment::Detect, false) => {
-            "detect, since most images look like photos (for crops, pass --alignment aligned)"
-        }
-    };
-    text.into()
 }
 
 fn write(file: &Path, text: &str) -> Result<()> {

@@ -9,8 +9,6 @@ use serde::Serialize;
 
 use super::people::usual_count;
 use super::{Figure, Population, Progress, Protocol, Scores, TooFewPeople};
-use crate::face::Alignment;
-use crate::template::{Preset, Recipe, RecipeRequest};
 
 /// The lights of CMU PIE, which bound the paper's set sizes.
 const LIGHTS: usize = 21;
@@ -71,11 +69,6 @@ pub enum Step {
     Name(String),
 }
 
-/// The recipe that the suite's frames must be registered for.
-pub fn recipe(alignment: Alignment) -> Recipe {
-    RecipeRequest { preset: Preset::Paper, alignment, ..RecipeRequest::default() }.resolve().expect("presets are valid")
-}
-
 impl Suite {
     /// The paper's set sizes or, where most people have fewer than its 21 images, what they can supply.
     pub fn suited_to(population: &Population, trials: usize, seed: u64) -> Self {
@@ -83,6 +76,7 @@ impl Suite {
     }
 
     /// Runs the paper's experiments on the first population, and the slides' on each and on all of them pooled.
+    /// The frames must be registered for [`Preset::Paper`](crate::template::Preset::Paper).
     pub fn run(&self, populations: &[Population], progress: Progress<'_>) -> Result<Vec<Experiment>, TooFewPeople> {
         let everyone = populations.iter().take(1).flat_map(|population| &population.people);
         let people: Vec<_> = everyone.filter(|person| person.images.len() >= self.images).cloned().collect();
