@@ -69,8 +69,10 @@ export async function captureSet(alignment, lights, signal) {
  */
 function warn(lights, signal) {
   const seconds = Math.ceil((lights.length * HOLD_MS) / 1000);
-  const method = `Parts of the screen turn white, ${lights.length} times in about ${seconds} seconds, to light the face \
-from different sides. The camera takes a frame under each light.`;
+  const method = [
+    `Parts of the screen turn white, ${lights.length} times in about ${seconds} seconds, `,
+    "to light the face from different sides. The camera takes a frame under each light.",
+  ];
   const risk = "Use files instead if you, or anyone who can see the screen, is sensitive to it or has epilepsy.";
   const body = [el("p", {}, method), notice("warning", "Flashing light can cause seizures", el("p", {}, risk))];
   return ask({ title: "The screen will flash", body, confirm: "Turn on the camera" }, signal);

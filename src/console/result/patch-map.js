@@ -58,6 +58,8 @@ export function patchMap(recipe, face, choice, onChange) {
     );
     if (crowded) fill(button, patch.name, label);
     else fill(placed(button, main, recipe.frame), regions, label);
+    // Labels sit on the brow and the chin, clear of the eyes and the mouth.
+    label.classList.toggle("low", main[1] > recipe.frame[1] / 2);
     // Where patches overlap, the smaller one takes the click.
     button.style.zIndex = String(recipe.patches.filter((other) => area(largest(other)) > area(main)).length);
 

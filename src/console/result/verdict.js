@@ -5,7 +5,7 @@ import { links } from "../routes.js";
 import { banner } from "../ui/banner.js";
 import { el, facts, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { confidence, percent } from "../ui/wording.js";
+import { confidence } from "../ui/wording.js";
 
 /**
  * @typedef {import("../api/types.js").Candidate} Candidate
@@ -29,8 +29,7 @@ export function verdict({ caller, gallery }, { match, candidates }) {
       : "Nobody enrolled in this gallery is near enough.";
     return banner(false, "No match", reason);
   }
-  const rate = percent(gallery.recipe.false_match_rate.identify);
-  const reason = `Confidence ${confidence(matched.confidence)}. The bar is set for at most ${rate} of strangers to pass.`;
+  const reason = `The confidence is ${confidence(matched.confidence)}, and a match needs ${bar}.`;
   const href = links.subject(gallery.name, matched.subject);
   const link = hasRole(caller, "enrol") && el("a", { class: "button", href }, "Open subject");
   return banner(true, ["Match: ", isolated(matched.subject)], reason, link, metadataFacts(matched.metadata));

@@ -31,8 +31,8 @@ export function enrolScreen(place, subject) {
 
   function clear() {
     nextSet();
-    const advice = `Give ${2 * place.gallery.recipe.rank} or more images of one person, with the head still and the light \
-in a new place for each.`;
+    const enough = 2 * place.gallery.recipe.rank;
+    const advice = `Give ${enough} or more images of one person, with the head still and a new light for each.`;
     const several = " A folder that holds a folder for each person enrols them all.";
     const title = subject ? ["Add images to ", isolated(subject)] : "Enrol a person";
     fill(work, emptyState("person", title, [advice, !subject && several]));

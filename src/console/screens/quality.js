@@ -1,7 +1,6 @@
 // How good a subject's set is, and what to capture next.
 
 import { card, el, facts } from "../ui/dom.js";
-import { percent } from "../ui/wording.js";
 
 /** @param {import("../api/types.js").Quality} quality */
 export const lightVariation = (quality) => `${quality.light_variation.toFixed(1)}°`;
@@ -14,7 +13,7 @@ export const qualityCard = (quality) =>
     facts([
       ["Images", quality.images.toLocaleString("en")],
       ["Light variation", lightVariation(quality)],
-      ["Registration error", percent(Number(quality.registration_error.toFixed(3)))],
+      ["Registration error", `${(100 * quality.registration_error).toFixed(1)}%`],
       ["Covered patches", quality.covered.join(", ") || "None"],
     ]),
     el("p", "advice", quality.advice),

@@ -15,9 +15,6 @@ export function degrees(radians) {
   return `${angle.toFixed(angle < 9.95 ? 1 : 0)}°`;
 }
 
-/** @param {number} share */
-export const percent = (share) => share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
-
 /**
  * Rounded down, so that it never seems to reach a bar that it missed, or certainty.
  * @param {number} share

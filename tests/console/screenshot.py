@@ -1,0 +1,15 @@
+"""Retakes docs/console.png from the demo."""
+
+from io import BytesIO
+
+from PIL import Image
+from server import ROOT, demo
+from tab import chromium, open_tab
+
+with demo() as server, chromium() as browser, open_tab(browser, server, viewport={"width": 1280, "height": 880}) as tab:
+    tab.open()
+    tab.click("alice")
+    tab.wait_for_pictures(".vectors", 18)
+    picture = Image.open(BytesIO(tab.page.screenshot()))
+    # Few colours keep the file small.
+    picture.quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=1).save(ROOT / "docs/console.png", optimize=True)
