@@ -1,4 +1,4 @@
-"""One demo and one browser serve every test. A test that writes makes a gallery of its own."""
+"""One demo and one browser serve all of a process's tests. A test that writes makes a gallery of its own."""
 
 from collections.abc import Iterator
 

@@ -84,21 +84,21 @@ def test_a_photo_gallery_gets_whole_frames_that_are_not_mirrored_as_the_preview_
     assert frame["left"] - frame["right"] > 150
 
 
-def test_escape_or_leaving_stops_the_camera_and_sends_nothing(camera: Tab) -> None:
-    camera.open()
+def test_escape_or_leaving_stops_the_camera_and_keeps_nothing(camera: Tab) -> None:
+    camera.open("demo", "enrol")
     camera.click("Camera", "Turn on the camera", "Start flashing")
-    camera.see("1 of 4")
+    camera.see("of 12")
     assert camera.page.locator(".stage").bounding_box() == {"x": 0, "y": 0, "width": 1280, "height": 720}
     camera.page.keyboard.press("Escape")
     assert track_states(camera) == ["ended"]
     expect(camera.button("Camera")).to_be_focused()
+    expect(camera.page.get_by_label("Enrolment")).to_contain_text("Enrol a person")
 
     camera.click("Camera", "Turn on the camera")
     camera.see("Put your eyes on the two rings")
     camera.go("demo", "subjects")
     expect(camera.page.locator("dialog")).to_have_count(0)
     assert track_states(camera) == ["ended", "ended"]
-    assert [url for url in camera.requests if url.endswith("/identify")] == []
 
 
 def test_a_camera_that_cannot_be_used_is_explained(tab: Tab) -> None:

@@ -3,7 +3,7 @@
 import { explain } from "../api/endpoints.js";
 import { hasRole } from "../api/session.js";
 import { card, el, fill, isolated } from "../ui/dom.js";
-import { problemNotice, spinner } from "../ui/states.js";
+import { emptyState, problemNotice, spinner } from "../ui/states.js";
 
 /** @typedef {import("../ui/dom.js").Content} Content */
 
@@ -24,7 +24,8 @@ export function comparison({ caller, gallery }, set, map) {
   const title = el("span");
   const standing = el("span");
   const vectors = el("div", "vectors");
-  const angles = figure(map.element, "Angles: smaller is nearer", "Click a patch to leave it out.");
+  const legend = el("span");
+  const angles = figure(map.element, legend, "Click a patch to leave it out.");
 
   /**
    * @param {string} subject
@@ -67,10 +68,14 @@ export function comparison({ caller, gallery }, set, map) {
       map.showAngles(candidate?.patches);
       fill(title, candidate ? ["Compared with ", isolated(candidate.subject)] : "Patches");
       fill(standing, candidate && candidate.subject !== match && el("span", "tag", "Not a match"));
-      if (!hasRole(caller, "admin"))
-        fill(vectors, el("p", "muted", "An admin key also sees the pictures behind the angles."));
-      else if (candidate) showVectors(candidate.subject, patches, signal);
-      else fill(vectors);
+      fill(legend, candidate ? "Angles: smaller is nearer" : "The probe");
+      if (!candidate) {
+        fill(vectors, emptyState("face", "Nobody to compare with", "Angles appear when there is a candidate."));
+      } else if (hasRole(caller, "admin")) {
+        showVectors(candidate.subject, patches, signal);
+      } else {
+        fill(vectors, emptyState("face", "Pictures need an admin key", "They show the stored face behind each angle."));
+      }
     },
   };
 }

@@ -99,7 +99,7 @@ export function patchMap(recipe, face, choice, onChange) {
         if (choice.leftOut.has(name)) show("left out", false);
         else if (angles && Object.hasOwn(angles, name)) show(degrees(angles[name]), true);
         else if (angles || !choice.visible.includes(name)) show("covered", false);
-        else show("used", true);
+        else show("allowed", true);
       }
     },
   };
