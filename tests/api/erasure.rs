@@ -81,20 +81,43 @@ async fn an_erasure_waits_for_a_reader_of_the_old_state_while_other_writes_go_on
     tokio::join!(erase, meanwhile);
 }
 
-/// Rebalancing a b-tree leaves copies of rows that `secure_delete` alone never clears.
-#[tokio::test]
-async fn no_name_survives_in_pages_that_its_row_has_moved_out_of() {
-    const COUNT: usize = 300;
-    // Small pages rebalance as often among a few subjects as the usual ones do among thousands.
+async fn on_a_file_made_with(pragmas: &'static str) -> TestApp {
     let mut app = TestApp::start_as(&[]).await;
     app.crash();
     for file in ["facespan.db", "facespan.db-wal", "facespan.db-shm"] {
         std::fs::remove_file(app.path(file)).unwrap();
     }
     let mut empty = open(&app, "facespan.db", "rwc").await;
-    sqlx::raw_sql("PRAGMA page_size = 4096; PRAGMA journal_mode = WAL").execute(&mut empty).await.unwrap();
+    for statement in [pragmas, "PRAGMA journal_mode = WAL"] {
+        sqlx::raw_sql(statement).execute(&mut empty).await.unwrap();
+    }
     empty.close().await.unwrap();
     app.restart();
+    app
+}
+
+/// Its pointer maps, one in every 205 of these pages, can start with the same byte as a b-tree page.
+#[tokio::test]
+async fn an_erasure_does_no_harm_to_a_file_with_auto_vacuum() {
+    let app = on_a_file_made_with("PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL").await;
+    app.put(LAB, json!({"alignment": "aligned"})).await.ok(201);
+    for id in ["a", "b", "c"] {
+        app.enrol(id, &faces::enrolment(ALICE)).await.ok(201);
+    }
+    app.enrol("bob", &faces::enrolment(BOB)).await.ok(201);
+    for id in ["a", "b", "c"] {
+        app.delete(&subject(id)).await.ok(204);
+    }
+    assert_intact(&app).await;
+    assert_eq!(app.match_of(BOB).await, "bob");
+}
+
+/// Rebalancing a b-tree leaves copies of rows that `secure_delete` alone never clears.
+#[tokio::test]
+async fn no_name_survives_in_pages_that_its_row_has_moved_out_of() {
+    const COUNT: usize = 300;
+    // Small pages rebalance as often among a few subjects as the usual ones do among thousands.
+    let app = on_a_file_made_with("PRAGMA page_size = 4096").await;
     app.put(LAB, json!({"alignment": "aligned", "patches": ["nose"], "keep_frames": false})).await.ok(201);
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut ids: Vec<_> = (0..COUNT).map(|n| format!("#{n:03}#{}", "x".repeat(random.random_range(0..100)))).collect();

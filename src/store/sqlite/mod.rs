@@ -86,13 +86,19 @@ impl SqliteFile {
     /// Moves the log into the main file, leaving no copy of a deleted row in either.
     /// `false` if a reader still needs the log.
     pub async fn checkpoint(&mut self) -> Result<bool> {
+        let version = data_version(&mut self.connection).await?;
         // Not by `busy`: a busy checkpoint may have moved everything, and the next write would then reuse the log.
         let (_, logged, moved) = self.run("PRAGMA wal_checkpoint(FULL)").await?;
-        if moved < logged || logged < 0 {
+        // A reader of the state that the main file has keeps any other program's checkpoint from writing to it.
+        let mut reader = self.connection.begin().await?;
+        if moved < logged || logged < 0 || data_version(&mut reader).await? != version {
+            reader.rollback().await?;
             return Ok(false);
         }
         let (main, log) = (self.main.clone(), self.log.clone());
-        tokio::task::spawn_blocking(move || pages::wipe_logged(&main, &log)).await.map_err(io::Error::from)??;
+        let wiped = tokio::task::spawn_blocking(move || pages::wipe_logged(&main, &log)).await;
+        reader.rollback().await?;
+        wiped.map_err(io::Error::from)??;
         let (busy, ..) = self.run("PRAGMA wal_checkpoint(TRUNCATE)").await?;
         Ok(busy == 0)
     }
@@ -125,6 +131,11 @@ impl SqliteFile {
         let mut rows = sqlx::query_as(checkpoint).fetch_all(&mut self.connection).await?;
         Ok(rows.pop().ok_or(sqlx::Error::RowNotFound)?)
     }
+}
+
+/// Changes when another connection commits. Within a transaction, asking takes its snapshot.
+async fn data_version(connection: &mut AnyConnection) -> Result<i64> {
+    Ok(sqlx::query_scalar("PRAGMA data_version").fetch_one(connection).await?)
 }
 
 /// Refuses another program's database, or a newer release's, before anything is written to it.

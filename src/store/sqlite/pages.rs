@@ -13,31 +13,32 @@ use std::path::Path;
 
 const LOG_HEADER: u64 = 32;
 const FRAME_HEADER: u64 = 24;
+/// SQLite leaves the page at this offset unused.
+const LOCK_BYTE: u64 = 1 << 30;
 
-/// Wipes the pages that `log` holds. Nothing may write to the database meanwhile.
+/// Wipes the pages that `log` holds. Nothing may write to the main file meanwhile.
 pub fn wipe_logged(main: &File, log: &Path) -> io::Result<()> {
     let log = File::open(log)?;
-    let frame_size = FRAME_HEADER + page_size(main)?;
+    let layout = Layout::read(main)?;
+    let frame_size = FRAME_HEADER + layout.page_size;
     let frames = log.metadata()?.len().saturating_sub(LOG_HEADER) / frame_size;
     let page_of = |frame| {
         let mut number = [0; 4];
         read_at(&log, LOG_HEADER + frame * frame_size, &mut number)?;
         Ok(u64::from(u32::from_be_bytes(number)))
     };
-    wipe(main, (0..frames).map(page_of).collect::<io::Result<BTreeSet<_>>>()?)
+    wipe(main, &layout, (0..frames).map(page_of).collect::<io::Result<BTreeSet<_>>>()?)
 }
 
 pub fn wipe_all(main: &File) -> io::Result<()> {
-    wipe(main, 1..=main.metadata()?.len() / page_size(main)?)
+    let layout = Layout::read(main)?;
+    wipe(main, &layout, 1..=layout.pages)
 }
 
-fn wipe(mut main: &File, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {
-    let size = page_size(main)?;
-    // Page 1 holds only the schema. A frame that was never committed can name a page past the end.
-    let existing = 2..=main.metadata()?.len() / size;
-    let (mut page, mut changed) = (vec![0; size as usize], false);
-    for number in numbers.into_iter().filter(|number| existing.contains(number)) {
-        let start = (number - 1) * size;
+fn wipe(mut main: &File, layout: &Layout, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {
+    let (mut page, mut changed) = (vec![0; layout.page_size as usize], false);
+    for number in numbers.into_iter().filter(|&number| layout.may_hold_rows(number)) {
+        let start = (number - 1) * layout.page_size;
         read_at(main, start, &mut page)?;
         if let Some(gap) = unallocated(&page).filter(|gap| page[gap.clone()].iter().any(|&byte| byte != 0)) {
             main.seek(SeekFrom::Start(start + gap.start as u64))?;
@@ -50,7 +51,7 @@ fn wipe(mut main: &File, numbers: impl IntoIterator<Item = u64>) -> io::Result<(
 
 /// The space between a b-tree page's cell pointers and its cells.
 ///
-/// Any other page starts with zeros or with a page number, whose first byte is 0 or 1 below 2^25 pages.
+/// An overflow or freelist page starts with zeros or with a page number, whose first byte is 0 or 1 below 2^25 pages.
 fn unallocated(page: &[u8]) -> Option<Range<usize>> {
     let header = match page[0] {
         2 | 5 => 12,
@@ -63,13 +64,39 @@ fn unallocated(page: &[u8]) -> Option<Range<usize>> {
     page.get(gap.clone()).map(|_| gap)
 }
 
-fn page_size(main: &File) -> io::Result<u64> {
-    let mut size = [0; 2];
-    read_at(main, 16, &mut size)?;
-    match u16::from_be_bytes(size) {
-        1 => Ok(1 << 16),
-        size @ 512.. => Ok(size.into()),
-        _ => Err(io::ErrorKind::InvalidData.into()),
+/// What the file's header says of its pages.
+struct Layout {
+    page_size: u64,
+    pages: u64,
+    /// How far apart the pointer maps are. There are none unless someone has turned on `auto_vacuum`.
+    map_interval: Option<u64>,
+}
+
+impl Layout {
+    fn read(main: &File) -> io::Result<Self> {
+        let mut header = [0; 56];
+        read_at(main, 0, &mut header)?;
+        let page_size = match u16::from_be_bytes([header[16], header[17]]) {
+            1 => 1 << 16,
+            size @ 512.. => size.into(),
+            _ => return Err(io::ErrorKind::InvalidData.into()),
+        };
+        let pages = main.metadata()?.len() / page_size;
+        if pages >= 1 << 25 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let (reserved, has_maps) = (u64::from(header[20]), header[52..] != [0; 4]);
+        Ok(Self { page_size, pages, map_interval: has_maps.then_some((page_size - reserved) / 5 + 1) })
+    }
+
+    /// Page 1 holds only the schema, and a frame that was never committed can name a page past the end.
+    /// A pointer map can start with the same byte as a b-tree page, so it is told by its place.
+    fn may_hold_rows(&self, number: u64) -> bool {
+        let is_map = |interval| {
+            let place = number - (number - 2) % interval;
+            number == place + u64::from((place - 1) * self.page_size == LOCK_BYTE)
+        };
+        (2..=self.pages).contains(&number) && !self.map_interval.is_some_and(is_map)
     }
 }
 
