@@ -169,15 +169,7 @@ paths:
         description: How a patch's principal angles become a distance. The recipe's by default.
         required: false
         schema:
-          type: string
-          description: A way to turn principal angles into one distance.
-          enum:
-          - minimal-angle
-          - arc-length
-          - fubini-study
-          - projection-f
-          - chordal-frobenius
-          - subspace
+          $ref: '#/components/schemas/Metric'
       - name: angles
         in: query
         description: How many of the smallest principal angles the metric uses. The recipe's by default.
@@ -220,6 +212,13 @@ paths:
 
         Least role: `match`.
       operationId: detect
+      parameters:
+      - name: x-request-id
+        in: header
+        description: Names the request in the server's log and in the reply's headers. A random one by default.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -386,7 +385,7 @@ paths:
         One checksummed file with the recipe and every subject's metadata, template and frames. It is not encrypted.
 
         Least role: `admin`.
-      operationId: export
+      operationId: export_gallery
       parameters:
       - name: gallery
         in: path
@@ -459,15 +458,7 @@ paths:
         description: How a patch's principal angles become a distance. The recipe's by default.
         required: false
         schema:
-          type: string
-          description: A way to turn principal angles into one distance.
-          enum:
-          - minimal-angle
-          - arc-length
-          - fubini-study
-          - projection-f
-          - chordal-frobenius
-          - subspace
+          $ref: '#/components/schemas/Metric'
       - name: angles
         in: query
         description: How many of the smallest principal angles the metric uses. The recipe's by default.
@@ -509,7 +500,7 @@ paths:
         The gallery must be new or empty. It takes the file's recipe. A cut or damaged file changes nothing.
 
         Least role: `admin`.
-      operationId: import
+      operationId: import_gallery
       parameters:
       - name: gallery
         in: path
@@ -551,7 +542,7 @@ paths:
         The new gallery appears whole or not at all.
 
         Least role: `admin`.
-      operationId: rebuild
+      operationId: rebuild_gallery
       parameters:
       - name: gallery
         in: path
@@ -791,9 +782,12 @@ paths:
         example: alice
       responses:
         '200':
-          description: The picture
+          description: Always `image/png`; the other type is for client generators that know no images
           content:
             image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+            application/octet-stream:
               schema:
                 $ref: '#/components/schemas/File'
         default:
@@ -899,9 +893,12 @@ paths:
           minimum: 0
       responses:
         '200':
-          description: The registered face
+          description: Always `image/png`; the other type is for client generators that know no images
           content:
             image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+            application/octet-stream:
               schema:
                 $ref: '#/components/schemas/File'
         default:
@@ -941,6 +938,12 @@ paths:
           maxLength: 128
           minLength: 1
         example: alice
+      - name: x-request-id
+        in: header
+        description: Names the request in the server's log and in the reply's headers. A random one by default.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -1000,6 +1003,12 @@ paths:
           maxLength: 128
           minLength: 1
         example: alice
+      - name: x-request-id
+        in: header
+        description: Names the request in the server's log and in the reply's headers. A random one by default.
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -1067,15 +1076,7 @@ paths:
         description: How a patch's principal angles become a distance. The recipe's by default.
         required: false
         schema:
-          type: string
-          description: A way to turn principal angles into one distance.
-          enum:
-          - minimal-angle
-          - arc-length
-          - fubini-study
-          - projection-f
-          - chordal-frobenius
-          - subspace
+          $ref: '#/components/schemas/Metric'
       - name: angles
         in: query
         description: How many of the smallest principal angles the metric uses. The recipe's by default.
@@ -1204,6 +1205,11 @@ components:
       - at
       - by
       - action
+      - gallery
+      - subject
+      - gallery_number
+      - subject_number
+      - key
       properties:
         id:
           type: integer
@@ -1339,7 +1345,7 @@ components:
             type: string
             example: alice
           metadata:
-            type: object
+            $ref: '#/components/schemas/Metadata'
     ClosestPair:
       type: object
       description: |-
@@ -1608,9 +1614,7 @@ components:
           description: Its place in the request, from 0.
           minimum: 0
         name:
-          type:
-          - string
-          - 'null'
+          type: string
           description: The file name, if the request gave one.
           example: door.jpg
         faces:
@@ -1619,10 +1623,8 @@ components:
             $ref: '#/components/schemas/Detection'
           description: From left to right, as `face` counts them.
         reason:
-          oneOf:
-          - $ref: '#/components/schemas/Reason'
-            description: Present if the file could not be read.
-          - type: 'null'
+          $ref: '#/components/schemas/Reason'
+          description: Present if the file could not be read.
     ImageOutcome:
       type: object
       description: What became of one image.
@@ -1635,40 +1637,26 @@ components:
           description: Its place in the set, from 0.
           minimum: 0
         name:
-          type:
-          - string
-          - 'null'
+          type: string
           description: The file name, if the request gave one; then `/PATH` for a zip's entry and `#N` for an animation's frame.
           example: left-light.png
         status:
           $ref: '#/components/schemas/ImageStatus'
         eyes:
-          oneOf:
-          - $ref: '#/components/schemas/Eyes'
-            description: The eyes that the face was registered by, in the image's pixels.
-          - type: 'null'
+          $ref: '#/components/schemas/Eyes'
+          description: The eyes that the face was registered by, in the image's pixels.
         placement:
-          oneOf:
-          - $ref: '#/components/schemas/Placement'
-          - type: 'null'
+          $ref: '#/components/schemas/Placement'
         face:
-          oneOf:
-          - $ref: '#/components/schemas/Detection'
-          - type: 'null'
+          $ref: '#/components/schemas/Detection'
         registration_error:
-          type:
-          - number
-          - 'null'
+          type: number
           format: float
           description: How far the landmarks are likely to be off, as a share of the distance between the eyes.
         several:
-          oneOf:
-          - $ref: '#/components/schemas/Several'
-          - type: 'null'
+          $ref: '#/components/schemas/Several'
         reason:
-          oneOf:
-          - $ref: '#/components/schemas/Reason'
-          - type: 'null'
+          $ref: '#/components/schemas/Reason'
         faces:
           type: array
           items:
@@ -1704,8 +1692,8 @@ components:
           description: Null for all.
         requests_per_minute:
           type: integer
-          format: int32
-          minimum: 0
+          format: int64
+          minimum: 1
         created_at:
           type: string
           format: date-time
@@ -1746,7 +1734,7 @@ components:
           type:
           - integer
           - 'null'
-          format: int32
+          format: int64
           description: On each replica. 6,000 by default.
           maximum: 4294967295
           minimum: 1
@@ -1819,6 +1807,9 @@ components:
           $ref: '#/components/schemas/Shift'
           description: How far a probe may be moved to meet a template. None by default.
       additionalProperties: false
+    Metadata:
+      type: object
+      description: Any JSON object of up to 16 KiB.
     Metric:
       type: string
       description: A way to turn principal angles into one distance.
@@ -1863,35 +1854,25 @@ components:
           items:
             $ref: '#/components/schemas/File'
         reference_eyes:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             type: string
           description: As `eyes` in an enrolment.
         probe_eyes:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             type: string
         reference_face:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             type: string
           description: As `face` in an enrolment.
         probe_face:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             type: string
         recipe:
-          type:
-          - string
-          - 'null'
+          type: string
           description: A gallery's recipe, as JSON.
           example: '{"alignment": "aligned"}'
     PairJson:
@@ -2368,16 +2349,12 @@ components:
             $ref: '#/components/schemas/File'
           description: Every file part is an image, a zip of images or an animation, whatever its field or file name.
         eyes:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             type: string
           description: '`[[x, y], [x, y]]` or `null`: one field for each file, in order, or one for them all.'
         face:
-          type:
-          - array
-          - 'null'
+          type: array
           items:
             type: string
           description: |-
@@ -2462,7 +2439,7 @@ components:
         quality:
           $ref: '#/components/schemas/Quality'
         metadata:
-          type: object
+          $ref: '#/components/schemas/Metadata'
         created_at:
           type: string
           format: date-time
@@ -2490,8 +2467,8 @@ components:
       - metadata
       properties:
         metadata:
-          type: object
-          description: Any JSON object of up to 16 KiB. It replaces the subject's metadata whole.
+          $ref: '#/components/schemas/Metadata'
+          description: Replaces the subject's metadata whole.
       additionalProperties: false
     Verification:
       allOf:

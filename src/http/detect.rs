@@ -10,6 +10,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
+use super::extract::RequestId;
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
 use crate::service::{ImageFaces, Service};
@@ -27,7 +28,7 @@ struct Detections {
 ///
 /// Each image is searched by itself, and nothing is stored. An image without a face is no error.
 #[utoipa::path(
-    post, path = "/v1/detect", tag = "matching",
+    post, path = "/v1/detect", tag = "matching", params(RequestId),
     request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
     responses((status = OK, description = "The boxes and landmarks in each image", body = Detections))
 )]

@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use super::problem::{Problem, Result};
 use crate::service::Error;
@@ -25,6 +25,17 @@ pub struct JsonBody<T>(pub T);
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NoOptions {}
+
+// Every route takes this. It is described where a route has two kinds of body and no other option,
+// since openapi-python-client 0.29 otherwise writes a module that cannot be imported.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header, rename_all = "kebab-case")]
+#[expect(dead_code, reason = "describes a header to OpenAPI")]
+pub struct RequestId {
+    /// Names the request in the server's log and in the reply's headers. A random one by default.
+    #[param(nullable = false)]
+    x_request_id: Option<String>,
+}
 
 #[derive(ToSchema)]
 #[schema(as = File, value_type = String, format = Binary)]

@@ -36,7 +36,7 @@ macro_rules! match_query {
             /// The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
             patches: Option<String>,
             /// How a patch's principal angles become a distance. The recipe's by default.
-            #[param(inline)]
+            #[param(nullable = false)]
             metric: Option<Metric>,
             /// How many of the smallest principal angles the metric uses. The recipe's by default.
             #[param(value_type = Option<u32>, minimum = 1)]

@@ -11,6 +11,7 @@ use tower_http::cors::CorsLayer;
 use super::problem::{Problem, Result};
 
 const PREFLIGHT_LIFE: Duration = Duration::from_secs(600);
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 /// The other sites whose pages are let in, such as `https://kiosk.example`.
 #[derive(Clone, Default)]
@@ -22,8 +23,8 @@ impl Origins {
         let layer = CorsLayer::new()
             .allow_origin(self.0.to_vec())
             .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
-            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
-            .expose_headers([header::RETRY_AFTER, HeaderName::from_static("x-request-id")])
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, REQUEST_ID])
+            .expose_headers([header::RETRY_AFTER, REQUEST_ID])
             .max_age(PREFLIGHT_LIFE);
         (!self.0.is_empty()).then_some(layer)
     }

@@ -63,7 +63,10 @@ async fn explain(
 /// A row of faces: the first has every patch's first basis vector, and so on.
 #[utoipa::path(
     get, path = "/v1/galleries/{gallery}/subjects/{subject}/basis", tag = "pictures", params(SubjectPath),
-    responses((status = OK, description = "The picture", body = Binary, content_type = "image/png"))
+    responses((
+        status = OK, description = "Always `image/png`; the other type is for client generators that know no images",
+        content((Binary = "image/png"), (Binary = "application/octet-stream"))
+    ))
 )]
 async fn get_basis(
     State(service): State<Arc<Service>>,
@@ -77,7 +80,10 @@ async fn get_basis(
 #[utoipa::path(
     get, path = "/v1/galleries/{gallery}/subjects/{subject}/frames/{index}", tag = "pictures",
     params(SubjectPath, FramePath),
-    responses((status = OK, description = "The registered face", body = Binary, content_type = "image/png"))
+    responses((
+        status = OK, description = "Always `image/png`; the other type is for client generators that know no images",
+        content((Binary = "image/png"), (Binary = "application/octet-stream"))
+    ))
 )]
 async fn get_frame(
     State(service): State<Arc<Service>>,

@@ -11,7 +11,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
-use super::extract::{Count, JsonBody, NoOptions};
+use super::extract::{Count, JsonBody, NoOptions, RequestId};
 use super::galleries::{GalleryPath, created_or_ok};
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
@@ -57,8 +57,7 @@ struct PageQuery {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct SubjectPatch {
-    /// Any JSON object of up to 16 KiB. It replaces the subject's metadata whole.
-    #[schema(value_type = Object, example = json!({"badge": 1042}))]
+    /// Replaces the subject's metadata whole.
     metadata: Metadata,
 }
 
@@ -68,7 +67,7 @@ struct SubjectPatch {
 /// retry changes nothing. Unusable images are named in the reply, and the rest are used.
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
-    params(SubjectPath),
+    params(SubjectPath, RequestId),
     request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
     responses(
         (status = CREATED, description = "The new subject", body = Enrolment),
@@ -90,7 +89,7 @@ async fn add_images(
 /// Creates the subject if need be. Metadata stays.
 #[utoipa::path(
     put, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
-    params(SubjectPath),
+    params(SubjectPath, RequestId),
     request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
     responses(
         (status = CREATED, description = "The new subject", body = Enrolment),

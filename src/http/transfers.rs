@@ -23,7 +23,10 @@ use crate::service::{Caller, GalleryName, GallerySummary, Rebuilt, Service};
 use crate::template::RecipeRequest;
 
 pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new().routes(routes!(rebuild)).routes(routes!(export)).routes(routes!(import))
+    OpenApiRouter::new()
+        .routes(routes!(rebuild_gallery))
+        .routes(routes!(export_gallery))
+        .routes(routes!(import_gallery))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -51,7 +54,7 @@ struct RebuildRequest {
     request_body = RebuildRequest,
     responses((status = CREATED, description = "The new gallery", body = Rebuilt))
 )]
-async fn rebuild(
+async fn rebuild_gallery(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
@@ -71,7 +74,7 @@ async fn rebuild(
     get, path = "/v1/galleries/{gallery}/export", tag = "galleries", params(GalleryPath),
     responses((status = OK, description = "The file", body = Binary, content_type = "application/octet-stream"))
 )]
-async fn export(
+async fn export_gallery(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
@@ -91,7 +94,7 @@ async fn export(
     request_body(content = Binary, content_type = "application/octet-stream"),
     responses((status = CREATED, description = "The new gallery", body = GallerySummary))
 )]
-async fn import(
+async fn import_gallery(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,

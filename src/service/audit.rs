@@ -47,14 +47,19 @@ pub struct AuditEntry {
     #[schema(example = "identify-match")]
     pub action: String,
     /// Null once it is erased.
+    #[schema(required)]
     pub gallery: Option<String>,
     /// Null once it is erased.
+    #[schema(required)]
     pub subject: Option<String>,
     /// Ties together the entries of one gallery, and outlasts its name.
+    #[schema(required)]
     pub gallery_number: Option<i64>,
     /// The same for a subject.
+    #[schema(required)]
     pub subject_number: Option<i64>,
     /// The name of the key that was created or revoked.
+    #[schema(required)]
     pub key: Option<String>,
 }
 

@@ -28,12 +28,13 @@ pub struct ImageFaces {
     pub index: usize,
     /// The file name, if the request gave one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(example = "door.jpg")]
+    #[schema(nullable = false, example = "door.jpg")]
     pub name: Option<String>,
     /// From left to right, as `face` counts them.
     pub faces: Vec<Detection>,
     /// Present if the file could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub reason: Option<Reason>,
 }
 

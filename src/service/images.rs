@@ -49,22 +49,28 @@ pub struct ImageOutcome {
     pub index: usize,
     /// The file name, if the request gave one; then `/PATH` for a zip's entry and `#N` for an animation's frame.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(example = "left-light.png")]
+    #[schema(nullable = false, example = "left-light.png")]
     pub name: Option<String>,
     pub status: Status,
     /// The eyes that the face was registered by, in the image's pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub eyes: Option<Eyes>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub placement: Option<Placement>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub face: Option<Detection>,
     /// How far the landmarks are likely to be off, as a share of the distance between the eyes.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub registration_error: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub several: Option<Several>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub reason: Option<Reason>,
     /// The faces to choose from, left to right, when it is unclear which is meant.
     #[serde(skip_serializing_if = "Vec::is_empty")]

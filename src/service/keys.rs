@@ -31,7 +31,7 @@ pub struct KeyRequest {
     #[schema(value_type = Option<Vec<String>>, example = json!(["lab"]))]
     pub galleries: Option<Vec<GalleryName>>,
     /// On each replica. 6,000 by default.
-    #[schema(value_type = Option<u32>, minimum = 1, maximum = 4294967295u32)]
+    #[schema(value_type = Option<i64>, minimum = 1, maximum = 4294967295u32)]
     pub requests_per_minute: Option<NonZeroU32>,
 }
 
@@ -45,7 +45,7 @@ pub struct KeySummary {
     /// Null for all.
     #[schema(value_type = Option<Vec<String>>, required)]
     pub galleries: Option<Vec<GalleryName>>,
-    #[schema(value_type = u32)]
+    #[schema(value_type = i64, minimum = 1)]
     pub requests_per_minute: NonZeroU32,
     #[schema(format = DateTime)]
     pub created_at: String,

@@ -38,7 +38,6 @@ pub struct Candidate {
     pub subject: String,
     #[serde(flatten)]
     pub score: Score,
-    #[schema(value_type = Object, example = json!({"badge": 1042}))]
     pub metadata: Metadata,
 }
 

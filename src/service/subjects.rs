@@ -21,7 +21,11 @@ const MAX_METADATA_BYTES: usize = 16 * 1024;
 /// Well under what JSON parsers take, since replies and exports nest it further.
 const MAX_METADATA_DEPTH: usize = 32;
 
-pub type Metadata = serde_json::Map<String, Value>;
+/// Any JSON object of up to 16 KiB.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(transparent)]
+#[schema(value_type = Object, example = json!({"badge": 1042}))]
+pub struct Metadata(pub serde_json::Map<String, Value>);
 
 /// An enrolled person.
 #[derive(Serialize, ToSchema)]
@@ -33,7 +37,6 @@ pub struct Subject {
     pub image_count: u64,
     pub template: Report,
     pub quality: Quality,
-    #[schema(value_type = Object, example = json!({"badge": 1042}))]
     pub metadata: Metadata,
     #[schema(format = DateTime)]
     pub created_at: String,
@@ -158,7 +161,7 @@ impl Service {
 }
 
 pub(super) fn encode_metadata(metadata: Metadata) -> Result<String> {
-    let metadata = Value::Object(metadata);
+    let metadata = Value::Object(metadata.0);
     if depth(&metadata) > MAX_METADATA_DEPTH {
         return Err(Error::MetadataTooDeep(MAX_METADATA_DEPTH));
     }

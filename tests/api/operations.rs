@@ -99,3 +99,11 @@ async fn a_json_log_has_a_line_for_each_request_under_the_id_of_its_reply() {
     assert_eq!(line["status"], 404);
     assert_eq!(line["span"]["route"], "/v1/galleries/{gallery}");
 }
+
+#[tokio::test]
+async fn a_request_keeps_the_id_that_its_client_gave_it() {
+    let app = TestApp::start().await;
+    let reply = send(app.request(Method::GET, "/v1/galleries").header("x-request-id", "door-7-0042")).await;
+    assert_eq!(reply.headers["x-request-id"], "door-7-0042");
+    assert_mentions(&app.log(), &["door-7-0042"]);
+}

@@ -21,9 +21,11 @@ pub struct SetForm {
     /// Every file part is an image, a zip of images or an animation, whatever its field or file name.
     images: Vec<Binary>,
     /// `[[x, y], [x, y]]` or `null`: one field for each file, in order, or one for them all.
+    #[schema(nullable = false)]
     eyes: Option<Vec<String>>,
     /// Which of several faces is meant, given as `eyes` is: an index from 0, left to right,
     /// `[x, y, width, height]` or `null`.
+    #[schema(nullable = false)]
     face: Option<Vec<String>>,
 }
 
@@ -35,13 +37,17 @@ pub struct PairForm {
     reference: Vec<Binary>,
     probe: Vec<Binary>,
     /// As `eyes` in an enrolment.
+    #[schema(nullable = false)]
     reference_eyes: Option<Vec<String>>,
+    #[schema(nullable = false)]
     probe_eyes: Option<Vec<String>>,
     /// As `face` in an enrolment.
+    #[schema(nullable = false)]
     reference_face: Option<Vec<String>>,
+    #[schema(nullable = false)]
     probe_face: Option<Vec<String>>,
     /// A gallery's recipe, as JSON.
-    #[schema(example = r#"{"alignment": "aligned"}"#)]
+    #[schema(nullable = false, example = r#"{"alignment": "aligned"}"#)]
     recipe: Option<String>,
 }
 
