@@ -1,5 +1,6 @@
 //! Accepting connections: TLS, and the limits that keep slow or idle clients from holding the server.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,12 +8,12 @@ use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
 use tokio_io_timeout::TimeoutWriter;
 use tokio_rustls::TlsAcceptor;
+use tokio_util::either::Either;
 
 /// More wait in the system's backlog.
 const MAX_CONNECTIONS: u32 = 2_048;
@@ -34,7 +35,7 @@ pub async fn serve(mut listener: TcpListener, router: Router, transport: Transpo
         while let Ok(place) = places.clone().acquire_owned().await {
             // axum's `accept` waits out errors such as too many open files.
             let (stream, _) = axum::serve::Listener::accept(&mut listener).await;
-            let connection = transport.clone().greet(stream, router.clone(), stopping.subscribe());
+            let connection = transport.clone().converse(stream, router.clone(), stopping.subscribe());
             tokio::spawn(async move {
                 if let Err(error) = connection.await {
                     tracing::debug!("a connection ended: {error:#}");
@@ -53,30 +54,24 @@ pub async fn serve(mut listener: TcpListener, router: Router, transport: Transpo
 }
 
 impl Transport {
-    async fn greet(self, stream: TcpStream, router: Router, stopping: watch::Receiver<bool>) -> anyhow::Result<()> {
-        stream.set_nodelay(true)?;
-        let mut stream = TimeoutWriter::new(stream);
-        stream.set_timeout(Some(self.client_timeout));
-        let stream = Box::pin(stream);
-        match self.tls.clone().map(TlsAcceptor::from) {
-            Some(tls) => {
-                self.converse(Box::new(timeout(self.client_timeout, tls.accept(stream)).await??), router, stopping)
-                    .await
-            }
-            None => self.converse(Box::new(stream), router, stopping).await,
-        }
-    }
-
     async fn converse(
-        &self,
-        stream: Box<dyn Stream>,
+        self,
+        stream: TcpStream,
         router: Router,
         mut stopping: watch::Receiver<bool>,
     ) -> anyhow::Result<()> {
+        stream.set_nodelay(true)?;
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(self.client_timeout));
+        let stream = pin!(stream);
+        let stream = match self.tls.map(TlsAcceptor::from) {
+            Some(tls) => Either::Left(timeout(self.client_timeout, tls.accept(stream)).await??),
+            None => Either::Right(stream),
+        };
+
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(self.client_timeout).max_buf_size(BUFFER_BYTES);
-        let mut connection =
-            std::pin::pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+        let mut connection = pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
         tokio::select! {
             ended = connection.as_mut() => return Ok(ended?),
             _ = stopping.changed() => connection.as_mut().graceful_shutdown(),
@@ -84,7 +79,3 @@ impl Transport {
         Ok(connection.await?)
     }
 }
-
-trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}

@@ -34,8 +34,8 @@ pub enum Role {
 pub struct Rights {
     /// A key's name, `owner`, or `anonymous` under `--no-auth`.
     #[schema(example = "front-door")]
-    pub name: String,
-    pub role: Role,
+    pub(super) name: String,
+    pub(super) role: Role,
     /// The only galleries that it reaches, or null for all.
     #[schema(value_type = Option<Vec<String>>, required)]
     galleries: Option<Vec<GalleryName>>,
@@ -93,7 +93,7 @@ impl Rights {
         )))
     }
 
-    pub fn reaches(&self, gallery: &GalleryName) -> bool {
+    pub(super) fn reaches(&self, gallery: &GalleryName) -> bool {
         self.galleries.as_ref().is_none_or(|galleries| galleries.contains(gallery))
     }
 

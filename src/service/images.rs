@@ -10,8 +10,6 @@ use crate::face::{self, Detection, Eyes, FaceChoice, Frame, Photo, Placement, Re
 use crate::search::Enrolled;
 use crate::template::{PatchSelection, Probe, Recipe, SetError};
 
-pub const MAX_SET_IMAGES: usize = face::MAX_IMAGES;
-
 /// One file as a client sent it.
 pub struct Upload {
     pub name: Option<String>,
@@ -88,8 +86,8 @@ pub(super) struct RegisteredSet {
 impl Upload {
     /// Refuses a set of too many images. A transport can ask before it has read them all.
     pub fn check_count(count: usize) -> Result<()> {
-        if count > MAX_SET_IMAGES {
-            return Err(Error::TooManyImages { holder: "set", limit: MAX_SET_IMAGES });
+        if count > face::MAX_IMAGES {
+            return Err(Error::TooManyImages { holder: "set", limit: face::MAX_IMAGES });
         }
         Ok(())
     }

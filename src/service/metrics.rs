@@ -8,6 +8,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use super::Service;
 use crate::template::Report;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
@@ -53,29 +54,47 @@ impl Default for Metrics {
     }
 }
 
-impl Metrics {
-    pub fn register(&self, registry: &mut Registry) {
-        registry.register("stage_duration_seconds", "Time in each stage of the pipeline", self.stages.clone());
-        registry.register("decisions", "Matches and non-matches", self.decisions.clone());
-        registry.register("refused_images", "Images left out of their set, by reason", self.refusals.clone());
+impl Service {
+    pub fn register_metrics(&self, registry: &mut Registry) {
+        let metrics = &self.metrics;
+        registry.register("stage_duration_seconds", "Time in each stage of the pipeline", metrics.stages.clone());
+        registry.register("decisions", "Matches and non-matches", metrics.decisions.clone());
+        registry.register("refused_images", "Images left out of their set, by reason", metrics.refusals.clone());
         registry.register(
             "karcher_iterations",
             "Steps that a template's slowest Karcher mean took",
-            self.karcher_iterations.clone(),
+            metrics.karcher_iterations.clone(),
         );
-        registry.register("request_memory_bytes", "Memory set aside for requests in flight", self.memory.clone());
-        registry.register("request_memory_budget_bytes", "The most that may be", self.memory_budget.clone());
-        registry.register("ready", "1 while this server is up to date with the database", self.ready.clone());
+        registry.register("request_memory_bytes", "Memory set aside for requests in flight", metrics.memory.clone());
+        registry.register("request_memory_budget_bytes", "The most that may be", metrics.memory_budget.clone());
+        registry.register("ready", "1 while this server is up to date with the database", metrics.ready.clone());
         registry.register(
             "lost_audit_entries",
             "Audit entries that could not be kept",
-            self.lost_audit_entries.clone(),
+            metrics.lost_audit_entries.clone(),
         );
-        registry.register("galleries", "Galleries", self.galleries.clone());
-        registry.register("subjects", "Subjects in all galleries", self.subjects.clone());
-        registry.register("compute_queue_depth", "Requests that are computing or waiting to", self.queue_depth.clone());
+        registry.register("galleries", "Galleries", metrics.galleries.clone());
+        registry.register("subjects", "Subjects in all galleries", metrics.subjects.clone());
+        registry.register(
+            "compute_queue_depth",
+            "Requests that are computing or waiting to",
+            metrics.queue_depth.clone(),
+        );
     }
 
+    /// Brings the gauges up to date, for a scrape.
+    pub fn refresh_metrics(&self) {
+        let (metrics, galleries) = (&self.metrics, self.galleries.read());
+        metrics.galleries.set(galleries.len() as i64);
+        metrics.subjects.set(galleries.values().map(|gallery| gallery.index.len() as i64).sum());
+        metrics.queue_depth.set(self.pool.depth() as i64);
+        metrics.memory.set(self.memory.used() as i64);
+        metrics.memory_budget.set(self.memory.total() as i64);
+        metrics.ready.set(self.is_current().into());
+    }
+}
+
+impl Metrics {
     #[must_use]
     pub fn time(&self, stage: &'static str) -> StageTimer {
         let histogram = self.stages.get_or_create_owned(&[("stage", stage)]);
@@ -100,20 +119,5 @@ impl Metrics {
 
     pub fn count_lost_audit_entry(&self) {
         self.lost_audit_entries.inc();
-    }
-
-    pub fn set_memory(&self, used: usize, budget: usize) {
-        self.memory.set(used as i64);
-        self.memory_budget.set(budget as i64);
-    }
-
-    pub fn set_ready(&self, ready: bool) {
-        self.ready.set(ready.into());
-    }
-
-    pub fn set_sizes(&self, galleries: usize, subjects: usize, queue_depth: usize) {
-        self.galleries.set(galleries as i64);
-        self.subjects.set(subjects as i64);
-        self.queue_depth.set(queue_depth as i64);
     }
 }

@@ -27,7 +27,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use prometheus_client::registry::Registry;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -39,7 +38,7 @@ pub use enrol::{Enrolment, Mode};
 pub use error::Error;
 pub use export::BadExport;
 pub use galleries::GallerySummary;
-pub use images::{ImageOutcome, MAX_SET_IMAGES, Reason, Status, Upload};
+pub use images::{ImageOutcome, Reason, Status, Upload};
 pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
 pub use matching::{Candidate, Identification, MatchOptions, Score, SetComparison, Verification};
 pub use memory::Hold;
@@ -131,19 +130,6 @@ impl Service {
     pub fn hold_upload(&self) -> Result<Hold> {
         self.pool.admit()?;
         self.memory.hold(0)
-    }
-
-    pub fn register_metrics(&self, registry: &mut Registry) {
-        self.metrics.register(registry);
-    }
-
-    /// Brings the gauges up to date, for a scrape.
-    pub fn refresh_metrics(&self) {
-        let galleries = self.galleries.read();
-        let subjects = galleries.values().map(|gallery| gallery.index.len()).sum();
-        self.metrics.set_sizes(galleries.len(), subjects, self.pool.depth());
-        self.metrics.set_memory(self.memory.used(), self.memory.total());
-        self.metrics.set_ready(self.is_current());
     }
 
     /// Gives `change` a transaction to commit, and then brings memory up to date.

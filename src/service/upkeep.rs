@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::clock::now;
 use super::{Result, Service};
-use crate::store::GalleryKey;
+use crate::store::{GalleryKey, Write};
 
 const INTERVAL: Duration = Duration::from_secs(60);
 /// A hidden gallery that has not grown for this many seconds has lost its server.
@@ -35,7 +35,7 @@ impl Service {
         leftovers.clear();
 
         let oldest = now().saturating_sub_unsigned(audit_retention.as_secs());
-        let prune = move |mut write: crate::store::Write| async move {
+        let prune = move |mut write: Write| async move {
             write.prune_changes().await?;
             let more = write.prune_audit(oldest).await?;
             write.commit().await?;

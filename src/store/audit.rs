@@ -2,10 +2,9 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{GalleryKey, Result, Store, SubjectKey, Write};
+use super::{GalleryKey, Result, Store, SubjectKey, Write, placeholders};
 
 const ROWS_PER_INSERT: usize = 32;
-const COLUMNS: usize = 6;
 const ROWS_PER_PRUNE: u64 = 10_000;
 
 #[derive(Clone)]
@@ -62,11 +61,9 @@ impl Write {
         // Two lengths of statement keep the cache of prepared ones small.
         let (many, few) = entries.split_at(entries.len() - entries.len() % ROWS_PER_INSERT);
         for rows in many.chunks(ROWS_PER_INSERT).chain(few.chunks(1)) {
-            let parameters: Vec<String> = (1..=rows.len() * COLUMNS).map(|n| format!("${n}")).collect();
-            let values: Vec<String> = parameters.chunks(COLUMNS).map(|row| row.join(",")).collect();
             let mut query = sqlx::query(AssertSqlSafe(format!(
-                "INSERT INTO audit (at, actor, action, gallery_id, subject_id, key_name) VALUES ({})",
-                values.join("),(")
+                "INSERT INTO audit (at, actor, action, gallery_id, subject_id, key_name) VALUES {}",
+                placeholders(rows.len(), 6)
             )));
             for row in rows {
                 query = query.bind(row.at).bind(&row.actor).bind(row.action);

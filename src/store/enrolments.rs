@@ -3,7 +3,7 @@
 use futures_util::{Stream, TryStreamExt};
 use sqlx::AssertSqlSafe;
 
-use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Write};
+use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Write, placeholders};
 
 const FRAMES_AT_ONCE: usize = 16;
 
@@ -76,15 +76,14 @@ impl Write {
     }
 
     pub(super) async fn add_frames(&mut self, subject: SubjectKey, first: usize, frames: Vec<FrameRow>) -> Result<()> {
-        let mut rows = (first as i64..).zip(frames);
+        let mut rows: Vec<_> = (first as i64..).zip(frames).collect();
         // Each statement is a trip to the database's thread or server, so it carries several frames.
-        while let batch @ [_, ..] = &mut rows.by_ref().take(FRAMES_AT_ONCE).collect::<Vec<_>>()[..] {
-            let values: Vec<_> =
-                (0..batch.len()).map(|i| format!("($1, ${}, ${}, ${})", 3 * i + 2, 3 * i + 3, 3 * i + 4)).collect();
-            let sql = format!("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES {}", values.join(","));
-            let mut query = sqlx::query(AssertSqlSafe(sql)).bind(subject);
+        for batch in rows.chunks_mut(FRAMES_AT_ONCE) {
+            let values = placeholders(batch.len(), 4);
+            let sql = format!("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES {values}");
+            let mut query = sqlx::query(AssertSqlSafe(sql));
             for (ordinal, row) in batch {
-                query = query.bind(*ordinal).bind(std::mem::take(&mut row.digest)).bind(row.frame.take());
+                query = query.bind(subject).bind(*ordinal).bind(&row.digest).bind(row.frame.take());
             }
             query.execute(&mut *self.transaction).await?;
         }
@@ -115,16 +114,16 @@ impl Write {
         let query = match write.base {
             None => sqlx::query_as(
                 "INSERT INTO subjects
-                 (gallery_id, name, image_count, report, created_at, updated_at, quality, revision, metadata)
-             VALUES ($1, $2, $3, $4, $5, $5, $6, 1, '{}')
-             ON CONFLICT (gallery_id, name) DO NOTHING RETURNING *",
+                     (gallery_id, name, image_count, report, created_at, updated_at, quality, revision, metadata)
+                 VALUES ($1, $2, $3, $4, $5, $5, $6, 1, '{}')
+                 ON CONFLICT (gallery_id, name) DO NOTHING RETURNING *",
             )
             .bind(write.gallery)
             .bind(&write.name),
             Some((subject, revision)) => sqlx::query_as(
                 "UPDATE subjects
-             SET image_count = $3, report = $4, updated_at = $5, quality = $6, revision = revision + 1
-             WHERE id = $1 AND revision = $2 RETURNING *",
+                 SET image_count = $3, report = $4, updated_at = $5, quality = $6, revision = revision + 1
+                 WHERE id = $1 AND revision = $2 RETURNING *",
             )
             .bind(subject)
             .bind(revision),

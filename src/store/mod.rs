@@ -110,6 +110,12 @@ impl Store {
     }
 }
 
+/// `($1,$2),($3,$4)` and so on. sqlx's builder would write `?` here, which PostgreSQL refuses.
+fn placeholders(rows: usize, columns: usize) -> String {
+    let numbered: Vec<String> = (1..=rows * columns).map(|n| format!("${n}")).collect();
+    numbered.chunks(columns).map(|row| format!("({})", row.join(","))).collect::<Vec<_>>().join(",")
+}
+
 impl Write {
     pub async fn commit(mut self) -> Result<()> {
         self.transaction.commit().await?;

@@ -3,7 +3,7 @@
 use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
 
-use super::{GalleryKey, Result, Store, SubjectKey, Write};
+use super::{GalleryKey, Result, Store, SubjectKey, Write, placeholders};
 
 #[derive(sqlx::FromRow)]
 pub struct SubjectRow {
@@ -41,8 +41,7 @@ impl Store {
         let Some(last) = keys.last() else { return Ok(Vec::new()) };
         // A few lengths of list keep the cache of prepared statements small.
         let count = keys.len().next_power_of_two();
-        let parameters: Vec<String> = (1..=count).map(|n| format!("${n}")).collect();
-        let query = sqlx::query_as(AssertSqlSafe(format!("{select} IN ({})", parameters.join(","))));
+        let query = sqlx::query_as(AssertSqlSafe(format!("{select} IN {}", placeholders(1, count))));
         let padded = keys.iter().chain(std::iter::repeat(last)).take(count);
         Ok(padded.fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool).await?)
     }

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use super::{ImageSet, SetPair};
 use crate::face::{Eyes, FaceChoice};
 use crate::http::extract::small;
-use crate::service::{MAX_SET_IMAGES, Reason, Upload};
+use crate::service::{Reason, Upload};
 use crate::template::RecipeRequest;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -155,7 +155,7 @@ impl<'de> Deserialize<'de> for Uploads {
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Uploads, A::Error> {
                 let mut uploads = Vec::new();
                 while let Some(image) = list.next_element::<Image>()? {
-                    if uploads.len() <= MAX_SET_IMAGES {
+                    if Upload::check_count(uploads.len()).is_ok() {
                         uploads.push(image.into());
                     }
                 }
