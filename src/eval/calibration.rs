@@ -1,7 +1,6 @@
 //! Fitting a recipe's model of strangers to faces of known people.
 
-use std::collections::VecDeque;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
 use faer::linalg::solvers::Solve;
 use faer::{Col, Mat};
@@ -25,10 +24,8 @@ const SET_SIZES: [usize; 3] = [1, 3, 16];
 /// Real faces differ more from synthetic ones than from each other.
 const SYNTHETIC_DOUBT: f64 = 1.5;
 
-/// How many fits on synthetic people are kept for reuse.
-const REMEMBERED: usize = 8;
-/// About the most frames that such a fit works on at once.
-pub const FRAMES_AT_ONCE: usize = 64;
+/// About the most frames that a fit on synthetic people works on at once.
+pub(crate) const FRAMES_AT_ONCE: usize = 64;
 
 /// Why no calibration could be fitted.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -50,19 +47,9 @@ pub fn ensure(recipe: Recipe) -> Result<Recipe, RecipeError> {
     if recipe.settings().calibration.is_some() {
         return Ok(recipe);
     }
-    // A comparison brings its recipe with every request.
-    static RECENT: Mutex<VecDeque<(Recipe, Recipe)>> = Mutex::new(VecDeque::new());
-    let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, calibrated)) = recent().iter().find(|(bare, _)| *bare == recipe) {
-        return Ok(calibrated.clone());
-    }
     let fitted =
         fit(&recipe, &[&PEOPLE]).map_err(|_| RecipeError::Invalid("these patches show nothing of a face".into()))?;
-    let calibrated = recipe.with_calibration(Calibration { doubt: SYNTHETIC_DOUBT, ..fitted })?;
-    let mut recent = recent();
-    recent.truncate(REMEMBERED - 1);
-    recent.push_front((recipe, calibrated.clone()));
-    Ok(calibrated)
+    recipe.with_calibration(Calibration { doubt: SYNTHETIC_DOUBT, ..fitted })
 }
 
 /// Fits to strangers within each of `sets`, where a set holds the frames of each of its people.

@@ -8,10 +8,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
-use super::images::working_memory;
 use super::index::GalleryIndex;
 use super::{Caller, Error, GalleryName, Result, Service};
-use crate::eval::calibration;
 use crate::store::{GalleryKey, GalleryRow, Write};
 use crate::template::{Recipe, RecipeRequest, Settings};
 
@@ -75,35 +73,15 @@ impl Service {
         request: RecipeRequest,
     ) -> Result<(GallerySummary, bool)> {
         let keeps_calibration = request.calibration.is_none();
-        let mut recipe = self.calibrated(request.resolve()?).await?;
-        let (caller, wanted) = (caller.clone(), name.clone());
-        let put = move |mut write: Write| async move {
-            let existing = write.gallery_named(name.as_str()).await?;
-            let existing = existing.map(|row| decode(&row).map(|recipe| (row.key, recipe))).transpose()?;
-            let created = existing.is_none();
-            // A change of rate or metric must not undo a site's own calibration.
-            if let Some((_, old)) = &existing
-                && let Some(calibration) = &old.settings().calibration
-                && keeps_calibration
-                && recipe.settings().makes_the_templates_of(old.settings())
-            {
-                recipe = recipe.with_calibration(calibration.clone())?;
+        let mut recipe = request.resolve()?;
+        // Only the transaction knows whether a fit is needed, and it must not wait for one.
+        loop {
+            let (caller, wanted, attempt) = (caller.clone(), name.clone(), recipe.clone());
+            match self.write(move |write| put(write, caller, wanted, attempt, keeps_calibration)).await? {
+                Put::Done { created } => return Ok((self.gallery(&name).await?, created)),
+                Put::NeedsCalibration => recipe = self.calibrated(recipe, &self.pool.admit()?.in_background()).await?,
             }
-            let key = match existing {
-                Some((_, old)) if old == recipe => return Ok(false),
-                Some((key, old)) if recipe.settings().makes_the_templates_of(old.settings()) => {
-                    write.set_recipe(key, &encode(&recipe)?).await?;
-                    key
-                }
-                Some((key, _)) if write.has_subjects(key).await? => return Err(Error::RecipeConflict(name)),
-                _ => write.reset_gallery(name.as_str(), &encode(&recipe)?).await?,
-            };
-            write.audit(&[Action::PutGallery.on(&caller, key, None)]).await?;
-            write.commit().await?;
-            Ok(created)
-        };
-        let created = self.write(put).await?;
-        Ok((self.gallery(&wanted).await?, created))
+        }
     }
 
     /// Erases a gallery and its subjects. The default gallery comes back empty.
@@ -124,19 +102,6 @@ impl Service {
             Ok(gallery.key)
         };
         super::detached(async move { service.purge(service.write(hide).await?).await }).await
-    }
-
-    /// Fits a calibration for a recipe that has none, which takes a second or two.
-    pub(super) async fn calibrated(&self, recipe: Recipe) -> Result<Recipe> {
-        if recipe.settings().calibration.is_some() {
-            return Ok(recipe);
-        }
-        let memory = self.memory.hold(calibration::FRAMES_AT_ONCE * working_memory(&recipe))?;
-        let fit = move || {
-            let _memory = memory;
-            Ok(calibration::ensure(recipe)?)
-        };
-        self.pool.admit()?.in_background().run(fit).await
     }
 
     pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {
@@ -188,6 +153,43 @@ impl Service {
         self.galleries.write().insert(name.clone(), Arc::new(Gallery { key: row.key, name, index, recipe }));
         Ok(())
     }
+}
+
+enum Put {
+    Done { created: bool },
+    NeedsCalibration,
+}
+
+async fn put(
+    mut write: Write,
+    caller: Caller,
+    name: GalleryName,
+    mut recipe: Recipe,
+    keeps_calibration: bool,
+) -> Result<Put> {
+    let existing = write.gallery_named(name.as_str()).await?;
+    let existing = existing.map(|row| decode(&row).map(|recipe| (row.key, recipe))).transpose()?;
+    let alike = existing.as_ref().filter(|(_, old)| recipe.settings().makes_the_templates_of(old.settings()));
+    if let (Some((key, _)), None) = (&existing, alike)
+        && write.has_subjects(*key).await?
+    {
+        return Err(Error::RecipeConflict(name));
+    }
+    // A change of rate or metric must not undo a site's own calibration.
+    if keeps_calibration && let Some(calibration) = alike.and_then(|(_, old)| old.settings().calibration.clone()) {
+        recipe = recipe.with_calibration(calibration)?;
+    }
+    if recipe.settings().calibration.is_none() {
+        return Ok(Put::NeedsCalibration);
+    }
+    let key = match alike {
+        Some((_, old)) if *old == recipe => return Ok(Put::Done { created: false }),
+        Some((key, _)) => write.set_recipe(*key, &encode(&recipe)?).await.map(|()| *key)?,
+        None => write.reset_gallery(name.as_str(), &encode(&recipe)?).await?,
+    };
+    write.audit(&[Action::PutGallery.on(&caller, key, None)]).await?;
+    write.commit().await?;
+    Ok(Put::Done { created: existing.is_none() })
 }
 
 pub(super) fn encode(recipe: &Recipe) -> Result<String> {

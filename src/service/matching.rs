@@ -149,10 +149,11 @@ impl Service {
         probe: Vec<Upload>,
         options: &MatchOptions,
     ) -> Result<SetComparison> {
-        let recipe = self.calibrated(recipe.resolve()?).await?;
+        let recipe = recipe.resolve()?;
         let patches = recipe.select(options.patches.as_deref())?;
         let distance = options.distance;
         let turn = self.admit(recipe.framing().alignment, reference.iter().chain(&probe)).await?;
+        let recipe = self.calibrated(recipe, &turn).await?;
         let (service, entry) = (self.clone(), Action::Compare.by(caller));
         let job = move || {
             let reference = service.register(&recipe, reference)?;

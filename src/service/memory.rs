@@ -1,13 +1,16 @@
-//! One budget for the memory of all requests in flight. Whoever cannot have more is refused and never waits,
-//! so requests cannot deadlock on what the others hold.
+//! One budget for the memory of all requests in flight. Whoever holds some and cannot have more is refused and
+//! never waits, so requests cannot deadlock on what the others hold.
 
 use std::ffi::c_long;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use mimalloc::sys::mi_option_purge_delay;
 
 use super::{Error, Result};
+
+const RETRY_PAUSE: Duration = Duration::from_millis(20);
 
 pub(super) struct Budget {
     total: usize,
@@ -38,6 +41,16 @@ impl Budget {
     pub fn hold(self: &Arc<Self>, bytes: usize) -> Result<Hold> {
         let mut hold = Hold { budget: self.clone(), bytes: 0 };
         hold.grow(bytes).map(|()| hold)
+    }
+
+    /// For long work between its steps, when it holds nothing: a busy moment should not undo an hour of it.
+    pub async fn wait_for(self: &Arc<Self>, bytes: usize) -> Result<Hold> {
+        loop {
+            match self.hold(bytes) {
+                Err(Error::Overloaded) => tokio::time::sleep(RETRY_PAUSE).await,
+                settled => return settled,
+            }
+        }
     }
 
     /// The allocator keeps freed memory for a few seconds, which is quick for small requests but would add

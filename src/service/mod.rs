@@ -1,6 +1,7 @@
 //! Enrol, identify, verify and erase, over the store and the index derived from it.
 
 mod audit;
+mod calibration;
 mod caller;
 mod clock;
 mod detect;
@@ -50,6 +51,7 @@ pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 use crate::face::Registrar;
 use crate::store::{Store, Write};
 use audit::PendingEntries;
+use calibration::RecentFits;
 use detect::DetectorState;
 use follow::Follower;
 use galleries::Galleries;
@@ -81,6 +83,7 @@ pub struct Service {
     keys: KeyRing,
     follower: Follower,
     pending_entries: PendingEntries,
+    recent_fits: RecentFits,
     registrar: Registrar,
     detector: watch::Sender<DetectorState>,
     pool: ComputePool,
@@ -103,6 +106,7 @@ impl Service {
             keys: KeyRing::default(),
             follower: Follower::default(),
             pending_entries: PendingEntries::default(),
+            recent_fits: RecentFits::default(),
             registrar: Registrar::default(),
             detector: watch::Sender::default(),
             pool,

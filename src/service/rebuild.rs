@@ -8,10 +8,11 @@ use utoipa::ToSchema;
 
 use super::audit::Action;
 use super::enrol::{account_of, stored_frame};
-use super::staging::Staging;
+use super::images::working_memory;
+use super::staging::{SUBJECT_COPIES, Staging};
 use super::{Caller, Error, GalleryName, GallerySummary, Reason, Result, Service};
 use crate::search::Code;
-use crate::store::{SubjectKey, WholeSubject};
+use crate::store::{Walk, WholeSubject};
 use crate::template::{Recipe, RecipeRequest};
 
 /// Passes after the first pick up what was written to the source meanwhile.
@@ -48,34 +49,31 @@ impl Service {
         if !source.recipe.keeps_frames() {
             return Err(Error::FramesNotKept("it cannot be rebuilt; enrol the images again in a new gallery"));
         }
-        let recipe = self.calibrated(recipe.resolve()?).await?;
-        let turn = self.pool.admit()?.in_background();
+        let (recipe, turn) = (recipe.resolve()?, self.pool.admit()?.in_background());
+        let recipe = self.calibrated(recipe, &turn).await?;
         let mut staging = Staging::begin(self, name, &recipe, Some(source.key)).await?;
         let mut failures = BTreeMap::new();
         for _ in 0..MAX_PASSES {
-            let (mut after, mut copied) = (SubjectKey::default(), false);
-            loop {
-                let keys = self.store.subjects_to_copy(source.key, Some(staging.key), after).await?;
-                let Some(&last) = keys.last() else { break };
-                after = last;
-                for key in keys {
-                    if failures.contains_key(&key) {
-                        continue;
+            let (mut walk, mut copied) = (Walk::new(source.key, Some(staging.key)), false);
+            while let Some(next) = walk.next(&self.store).await? {
+                if failures.contains_key(&next.key) {
+                    continue;
+                }
+                let bytes = (next.images * working_memory(&recipe)).max(SUBJECT_COPIES * next.bytes);
+                let _memory = self.memory.wait_for(bytes).await?;
+                let Some(subject) = self.store.whole_subject(next.key).await? else { continue };
+                let (service, recipe, id) = (self.clone(), recipe.clone(), subject.row.name.clone());
+                match turn.run(move || service.remake(&recipe, subject)).await {
+                    Ok((subject, code)) => staging.add(subject, code).await?,
+                    Err(Error::UnusableSet { cause, .. }) => {
+                        let reason = Reason { code: cause.code(), detail: cause.to_string() };
+                        failures.insert(next.key, FailedSubject { subject: id, reason });
                     }
-                    let Some(subject) = self.store.whole_subject(key).await? else { continue };
-                    let (service, recipe, id) = (self.clone(), recipe.clone(), subject.row.name.clone());
-                    match turn.run(move || service.remake(&recipe, subject)).await {
-                        Ok((subject, code)) => staging.add(subject, code).await?,
-                        Err(Error::UnusableSet { cause, .. }) => {
-                            let reason = Reason { code: cause.code(), detail: cause.to_string() };
-                            failures.insert(key, FailedSubject { subject: id, reason });
-                        }
-                        Err(error) => return Err(error),
-                    }
-                    copied = true;
-                    if failures.len() == MAX_FAILURES {
-                        return Err(Error::NotRebuilt(failures.into_values().collect()));
-                    }
+                    Err(error) => return Err(error),
+                }
+                copied = true;
+                if failures.len() == MAX_FAILURES {
+                    return Err(Error::NotRebuilt(failures.into_values().collect()));
                 }
             }
             if !failures.is_empty() && !skip_failed {

@@ -11,6 +11,8 @@ use crate::search::Code;
 use crate::store::{GalleryKey, WholeSubject, Write};
 use crate::template::Recipe;
 
+/// How many times over a subject's bytes are held on their way into or out of the store.
+pub(super) const SUBJECT_COPIES: usize = 3;
 /// One transaction takes about this much, so that other writes get their turn.
 const BATCH_BYTES: usize = 2 << 20;
 /// A batch is written after this long in any case, which shows that the gallery is not abandoned.

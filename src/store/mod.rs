@@ -14,6 +14,7 @@ mod postgres;
 mod sqlite;
 mod staging;
 mod subjects;
+mod walk;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,8 +30,8 @@ pub use error::StoreError;
 pub use galleries::GalleryRow;
 pub use keys::KeyRow;
 pub use sqlite::{back_up, restore};
-pub use staging::WholeSubject;
 pub use subjects::SubjectRow;
+pub use walk::{Walk, WholeSubject};
 
 use sqlite::SqliteFile;
 

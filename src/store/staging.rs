@@ -1,53 +1,9 @@
 //! Hidden galleries. One is filled over many transactions and then named in one, or loses its name
 //! in one and is then emptied over many, so a gallery of any size comes and goes all at once.
 
-use super::{FrameRow, GalleryKey, Result, Store, SubjectKey, SubjectRow, Write};
-
-/// All that is stored of a subject but its code, which follows from its template.
-pub struct WholeSubject {
-    pub row: SubjectRow,
-    pub template: Vec<u8>,
-    pub frames: Vec<FrameRow>,
-}
-
-impl WholeSubject {
-    pub fn bytes(&self) -> usize {
-        let frames = self.frames.iter().filter_map(|row| row.frame.as_ref());
-        self.row.metadata.len() + self.template.len() + frames.map(Vec::len).sum::<usize>()
-    }
-}
+use super::{GalleryKey, Result, Store, WholeSubject, Write};
 
 impl Store {
-    /// One revision of a subject, or `None` if it is gone. It holds no snapshot, which would delay erasures.
-    pub async fn whole_subject(&self, key: SubjectKey) -> Result<Option<WholeSubject>> {
-        let mut before = self.subjects(&[key]).await?.pop();
-        while let Some(row) = before {
-            let (template, frames) = (self.templates(&[key]).await?.pop(), self.frames(key).await?);
-            before = self.subjects(&[key]).await?.pop();
-            if before.as_ref().is_some_and(|after| after.revision == row.revision) {
-                return Ok(template.map(|(_, template)| WholeSubject { row, template, frames }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The next subjects of `gallery` in order of enrolment, but for those that `copy` has as they are now.
-    pub async fn subjects_to_copy(
-        &self,
-        gallery: GalleryKey,
-        copy: Option<GalleryKey>,
-        after: SubjectKey,
-    ) -> Result<Vec<SubjectKey>> {
-        let query = sqlx::query_scalar(
-            "SELECT codes.subject_id FROM codes JOIN subjects s ON s.id = codes.subject_id
-             WHERE codes.gallery_id = $1 AND codes.subject_id > $3 AND NOT EXISTS (
-                 SELECT 1 FROM subjects c
-                 WHERE c.gallery_id = $2 AND c.name = s.name AND c.revision = s.revision AND c.metadata = s.metadata)
-             ORDER BY codes.subject_id LIMIT 256",
-        );
-        Ok(query.bind(gallery).bind(copy).bind(after).fetch_all(&self.pool).await?)
-    }
-
     /// The hidden galleries that are being erased, or have not grown since `time`.
     pub async fn abandoned_galleries(&self, time: i64) -> Result<Vec<GalleryKey>> {
         let query = sqlx::query_scalar("SELECT id FROM galleries WHERE name IS NULL AND COALESCE(filled_at, 0) < $1");

@@ -1,5 +1,6 @@
 //! Building a gallery from another's frames.
 
+use facespan::face::synthetic::Light;
 use image::imageops::replace;
 use image::{GrayImage, Luma};
 use serde_json::{Value, json};
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 use crate::cli::run;
 use crate::faces::{self, ALICE, BOB};
 use crate::harness::{LAB, Reply, TestApp, assert_mentions, column, eventually, holds, subject};
+use crate::memory::{SMALL_BUDGET, leave_free};
 
 const COPY: &str = "/v1/galleries/copy";
 
@@ -78,55 +80,54 @@ async fn a_rebuild_needs_frames_and_a_free_name() {
     app.get(COPY).await.problem(404, "gallery-not-found");
 }
 
-/// Enough slow subjects that a rebuild is seen to write some while it still has others to do.
-const CROWD: u32 = 80;
+/// Small subjects: more than one batch of them, and fewer than two.
+const CROWD: usize = 13;
 
-async fn crowd(app: TestApp) -> TestApp {
+/// Rebuilds [`LAB`], and does `meanwhile` while the rebuild waits for the memory of its one large subject.
+/// By then `person-00` is staged, `person-12` waits in memory and `person-last` is still to come.
+async fn rebuild_around(app: &TestApp, meanwhile: impl Future<Output = ()>) -> Reply {
     let set = faces::enrolment(ALICE);
     for n in 0..CROWD {
         app.enrol(&format!("person-{n:02}"), &set).await.ok(201);
     }
-    app
-}
+    app.enrol("large", &faces::aligned(ALICE, &Light::varied(1, 24))).await.ok(201);
+    app.enrol("person-last", &set).await.ok(201);
 
-fn slow_rebuild() -> Value {
-    json!({"into": "copy", "recipe": {"splits": 100}})
-}
-
-async fn compressions(app: &TestApp) -> u32 {
-    let metrics = app.get("/metrics").await.text;
-    let count = |line: &str| line.strip_prefix("facespan_karcher_iterations_count ")?.parse().ok();
-    metrics.lines().find_map(count).unwrap()
+    let stalled = leave_free(app, 3 << 10).await;
+    let compressions = async || app.metric("facespan_karcher_iterations_count").await;
+    let enrolments = compressions().await;
+    let interrupt = async {
+        eventually(async || compressions().await == enrolments + CROWD).await;
+        meanwhile.await;
+        assert_eq!(compressions().await, enrolments + CROWD);
+        drop(stalled);
+    };
+    tokio::join!(rebuild(app, json!({"into": "copy"})), interrupt).0
 }
 
 #[tokio::test]
 async fn subjects_erased_during_a_rebuild_are_not_in_the_copy() {
-    let app = crowd(TestApp::start().await).await;
+    let app = TestApp::start_with(&SMALL_BUDGET).await;
     let erase = async {
-        eventually(async || compressions(&app).await >= CROWD + 14).await;
-        // By now the first is staged, the second waits in memory and the third is still to come.
-        for id in ["person-00", "person-12", "person-79"] {
+        for id in ["person-00", "person-12", "person-last"] {
             app.delete(&subject(id)).await.ok(204);
             assert!(!holds(&app.database_bytes(), id.as_bytes()));
         }
         app.patch(&subject("person-01"), json!({"metadata": {"late": true}})).await.ok(200);
         app.get(COPY).await.problem(404, "gallery-not-found");
     };
-    let (reply, ()) = tokio::join!(rebuild(&app, slow_rebuild()), erase);
-    assert_eq!(reply.ok(201)["gallery"]["subjects"], CROWD - 3);
+    assert_eq!(rebuild_around(&app, erase).await.ok(201)["gallery"]["subjects"], CROWD + 2 - 3);
     assert_eq!(names(&app, COPY).await, names(&app, LAB).await);
     assert_eq!(app.get(&format!("{COPY}/subjects/person-01")).await.ok(200)["metadata"]["late"], true);
 }
 
 #[tokio::test]
 async fn erasing_the_source_ends_a_rebuild_and_takes_its_copies() {
-    let app = crowd(TestApp::start().await).await;
+    let app = TestApp::start_with(&SMALL_BUDGET).await;
     let erase = async {
-        eventually(async || compressions(&app).await >= CROWD + 14).await;
         app.delete(LAB).await.ok(204);
         assert!(!holds(&app.database_bytes(), b"person-0"));
     };
-    let (reply, ()) = tokio::join!(rebuild(&app, slow_rebuild()), erase);
-    reply.problem(409, "gallery-changed");
+    rebuild_around(&app, erase).await.problem(409, "gallery-changed");
     app.get(COPY).await.problem(404, "gallery-not-found");
 }

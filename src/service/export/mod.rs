@@ -5,16 +5,16 @@ mod subject;
 
 use std::sync::Arc;
 
-use futures_util::{Stream, stream};
+use futures_util::{Stream, StreamExt, stream};
 use tokio::io::AsyncRead;
 
 pub use records::BadExport;
 
 use super::audit::Action;
 use super::galleries::encode;
-use super::staging::Staging;
-use super::{Caller, Error, GalleryName, GallerySummary, Result, Service};
-use crate::store::{GalleryKey, SubjectKey};
+use super::staging::{SUBJECT_COPIES, Staging};
+use super::{Caller, Error, GalleryName, GallerySummary, Hold, Result, Service};
+use crate::store::{GalleryKey, Walk};
 use crate::template::Recipe;
 use records::{Kind, Reader, Writer};
 
@@ -24,8 +24,9 @@ struct Export {
     gallery: GalleryKey,
     /// `None` once the end is written.
     writer: Option<Writer>,
-    waiting: std::vec::IntoIter<SubjectKey>,
-    last: SubjectKey,
+    walk: Walk,
+    /// For the record that is being sent.
+    memory: Option<Hold>,
 }
 
 impl Service {
@@ -43,13 +44,13 @@ impl Service {
             service: self.clone(),
             gallery: gallery.key,
             writer: Some(writer),
-            waiting: Vec::new().into_iter(),
-            last: SubjectKey::default(),
+            walk: Walk::new(gallery.key, None),
+            memory: None,
         };
         let rest = stream::try_unfold(export, |mut export| async move {
             Ok(export.next_record().await?.map(|record| (record, export)))
         });
-        Ok(futures_util::StreamExt::chain(stream::iter([Ok(start)]), rest))
+        Ok(stream::iter([Ok(start)]).chain(rest))
     }
 
     /// Makes a gallery of an export. Nothing of it is seen until the whole file has been checked.
@@ -61,11 +62,12 @@ impl Service {
     ) -> Result<GallerySummary> {
         let (mut reader, recipe) = Reader::start(file).await?;
         let recipe: Recipe = serde_json::from_slice(&recipe).map_err(BadExport::invalid)?;
-        let recipe = self.calibrated(recipe).await?;
         let turn = self.pool.admit()?.in_background();
+        let recipe = self.calibrated(recipe, &turn).await?;
         let mut staging = Staging::begin(self, name, &recipe, None).await?;
-        while let Some(record) = reader.next_subject().await? {
-            let recipe = recipe.clone();
+        while let Some(length) = reader.next_subject_length().await? {
+            let _memory = self.memory.wait_for(SUBJECT_COPIES * length).await?;
+            let (record, recipe) = (reader.checked(length).await?, recipe.clone());
             let (subject, code) = turn.run(move || subject::decode(&record, &recipe)).await?;
             staging.add(subject, code).await?;
         }
@@ -77,16 +79,14 @@ impl Export {
     async fn next_record(&mut self) -> Result<Option<Vec<u8>>> {
         let store = &self.service.store;
         while let Some(writer) = &mut self.writer {
-            if self.waiting.len() == 0 {
-                self.waiting = store.subjects_to_copy(self.gallery, None, self.last).await?.into_iter();
-            }
-            let Some(key) = self.waiting.next() else {
+            self.memory = None;
+            let Some(next) = self.walk.next(store).await? else {
                 // A gallery that is being erased runs out of subjects too.
                 store.gallery(self.gallery).await?.ok_or(Error::GalleryChanged)?;
                 return Ok(self.writer.take().map(|mut writer| writer.record(Kind::End, &[])));
             };
-            self.last = key;
-            if let Some(subject) = store.whole_subject(key).await? {
+            self.memory = Some(self.service.memory.wait_for(SUBJECT_COPIES * next.bytes).await?);
+            if let Some(subject) = store.whole_subject(next.key).await? {
                 return Ok(Some(writer.record(Kind::Subject, &subject::encode(subject)?)));
             }
         }

@@ -84,12 +84,10 @@ impl<R: AsyncRead + Unpin> Reader<R> {
         }
     }
 
-    /// `None` at the file's proper end.
-    pub async fn next_subject(&mut self) -> Result<Option<Vec<u8>>, BadExport> {
+    /// How much [`Self::checked`] must read next, or `None` at the file's proper end.
+    pub async fn next_subject_length(&mut self) -> Result<Option<usize>, BadExport> {
         match self.head().await? {
-            (kind, length @ ..=MAX_SUBJECT_BYTES) if kind == Kind::Subject as u8 => {
-                self.checked(length as usize).await.map(Some)
-            }
+            (kind, length @ ..=MAX_SUBJECT_BYTES) if kind == Kind::Subject as u8 => Ok(Some(length as usize)),
             (kind, 0) if kind == Kind::End as u8 => {
                 self.checked(0).await?;
                 if self.read(1).await.is_ok() { Err(BadExport::invalid("it goes on after its end")) } else { Ok(None) }
@@ -103,7 +101,7 @@ impl<R: AsyncRead + Unpin> Reader<R> {
         Ok((head[0], u32::from_le_bytes([head[1], head[2], head[3], head[4]])))
     }
 
-    async fn checked(&mut self, length: usize) -> Result<Vec<u8>, BadExport> {
+    pub async fn checked(&mut self, length: usize) -> Result<Vec<u8>, BadExport> {
         let bytes = self.read(length).await?;
         if self.read(CHECK_BYTES).await? == check(&mut self.hasher, &bytes) {
             Ok(bytes)

@@ -1,15 +1,18 @@
 //! A real server process in a folder of its own, and a client for it.
 
+mod reply;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use reqwest::header::HeaderMap;
 use reqwest::multipart::Form;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+pub use reply::{Reply, send};
 
 use crate::faces::{self, File};
 use crate::postgres;
@@ -30,12 +33,6 @@ pub struct TestApp {
 
 /// Killed when dropped, so that a failed test leaves nothing running.
 struct Process(Child);
-
-pub struct Reply {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub text: String,
-}
 
 impl TestApp {
     pub async fn start() -> Self {
@@ -109,6 +106,12 @@ impl TestApp {
     pub async fn download(&self, path: &str) -> Vec<u8> {
         let response = self.request(Method::GET, path).send().await.unwrap();
         response.error_for_status().unwrap().bytes().await.unwrap().into()
+    }
+
+    /// The value of a metric that has no labels.
+    pub async fn metric(&self, name: &str) -> usize {
+        let metrics = self.get("/metrics").await.text;
+        metrics.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).unwrap()
     }
 
     /// SQLite's main file, its log and the rest, end to end.
@@ -192,24 +195,6 @@ impl TestApp {
     }
 }
 
-impl Reply {
-    /// The body, which must have come with this status.
-    #[track_caller]
-    pub fn ok(&self, status: u16) -> Value {
-        assert_eq!(self.status, status, "{}", self.text);
-        if self.text.is_empty() { Value::Null } else { serde_json::from_str(&self.text).unwrap() }
-    }
-
-    /// The detail of a problem, which must have this status and code.
-    #[track_caller]
-    pub fn problem(&self, status: u16, code: &str) -> String {
-        let problem = self.ok(status);
-        assert_eq!(self.headers["content-type"], "application/problem+json");
-        assert_eq!((&problem["status"], &problem["code"]), (&json!(status), &json!(code)), "{problem}");
-        problem["detail"].as_str().unwrap().to_owned()
-    }
-}
-
 impl Process {
     fn kill(&mut self) {
         self.0.kill().unwrap();
@@ -221,12 +206,6 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
     }
-}
-
-pub async fn send(request: RequestBuilder) -> Reply {
-    let response = request.send().await.unwrap();
-    let (status, headers) = (response.status().as_u16(), response.headers().clone());
-    Reply { status, headers, text: response.text().await.unwrap() }
 }
 
 /// The path of a subject of [`LAB`].

@@ -1,0 +1,77 @@
+//! Reading a gallery one whole subject at a time. No snapshot is held, since it would delay erasures.
+
+use super::{FrameRow, GalleryKey, Result, Store, SubjectKey, SubjectRow};
+
+/// All that is stored of a subject but its code, which follows from its template.
+pub struct WholeSubject {
+    pub row: SubjectRow,
+    pub template: Vec<u8>,
+    pub frames: Vec<FrameRow>,
+}
+
+/// What it would take to read a subject whole.
+#[derive(sqlx::FromRow)]
+pub struct SubjectSize {
+    pub key: SubjectKey,
+    #[sqlx(try_from = "i64")]
+    pub images: usize,
+    /// Of its template and frames.
+    #[sqlx(try_from = "i64")]
+    pub bytes: usize,
+}
+
+/// The subjects of a gallery in order of enrolment.
+pub struct Walk {
+    gallery: GalleryKey,
+    copy: Option<GalleryKey>,
+    waiting: std::vec::IntoIter<SubjectSize>,
+    last: SubjectKey,
+}
+
+impl WholeSubject {
+    pub fn bytes(&self) -> usize {
+        let frames = self.frames.iter().filter_map(|row| row.frame.as_ref());
+        self.row.metadata.len() + self.template.len() + frames.map(Vec::len).sum::<usize>()
+    }
+}
+
+impl Walk {
+    /// Passes over the subjects that `copy` has as they are now.
+    pub fn new(gallery: GalleryKey, copy: Option<GalleryKey>) -> Self {
+        Self { gallery, copy, waiting: Vec::new().into_iter(), last: SubjectKey::default() }
+    }
+
+    pub async fn next(&mut self, store: &Store) -> Result<Option<SubjectSize>> {
+        if self.waiting.len() == 0 {
+            let query = sqlx::query_as(
+                "SELECT s.id AS key, s.image_count AS images,
+                        (SELECT length(template) FROM templates WHERE subject_id = s.id)
+                        + (SELECT COALESCE(SUM(length(frame)), 0) FROM frames WHERE subject_id = s.id) AS bytes
+                 FROM codes JOIN subjects s ON s.id = codes.subject_id
+                 WHERE codes.gallery_id = $1 AND codes.subject_id > $3 AND NOT EXISTS (
+                     SELECT 1 FROM subjects c
+                     WHERE c.gallery_id = $2 AND c.name = s.name AND c.revision = s.revision
+                           AND c.metadata = s.metadata)
+                 ORDER BY codes.subject_id LIMIT 256",
+            );
+            let query = query.bind(self.gallery).bind(self.copy).bind(self.last);
+            self.waiting = query.fetch_all(&store.pool).await?.into_iter();
+        }
+        Ok(self.waiting.next().inspect(|subject| self.last = subject.key))
+    }
+}
+
+impl Store {
+    /// One revision of a subject, or `None` if it is gone.
+    pub async fn whole_subject(&self, key: SubjectKey) -> Result<Option<WholeSubject>> {
+        let mut before = self.subjects(&[key]).await?.pop();
+        while let Some(row) = before {
+            let (template, frames) = (self.templates(&[key]).await?.pop(), self.frames(key).await?);
+            before = self.subjects(&[key]).await?.pop();
+            if before.as_ref().is_some_and(|after| after.revision == row.revision) {
+                return Ok(template.map(|(_, template)| WholeSubject { row, template, frames }));
+            }
+        }
+        Ok(None)
+    }
+}
