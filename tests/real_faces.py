@@ -4,19 +4,15 @@ Usage, after `cargo build --release`: real_faces.py SHARED_FOLDER
 """
 
 import ast
-import json
 import os
 import secrets
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-PROGRAM = Path(__file__).resolve().parents[1] / "target/release/facespan"
+from serving import server
 
 
 @dataclass(frozen=True)
@@ -62,23 +58,6 @@ CHECKS = [
 ]
 
 
-@contextmanager
-def server() -> Iterator[str]:
-    """Runs a server on an empty database, and yields its URL."""
-    command = [str(PROGRAM), "serve", "--listen", "127.0.0.1:0", "--log-format", "json"]
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log")
-        with log.open("w") as output, subprocess.Popen(command, cwd=folder, stderr=output) as process:
-            try:
-                while not (lines := [line for line in log.read_text().splitlines() if '"listening"' in line]):
-                    if process.poll() is not None:
-                        sys.exit(f"the server stopped:\n{log.read_text()}")
-                    time.sleep(0.05)
-                yield json.loads(lines[0])["url"]
-            finally:
-                process.terminate()
-
-
 def measure(shared: Path, url: str, check: Check) -> dict[str, float]:
     tool, dataset = shared / "tools/accuracy.py", shared / "data" / check.dataset
     line = subprocess.check_output([sys.executable, tool, dataset, check.protocol, "--url", url], text=True)
@@ -88,10 +67,9 @@ def measure(shared: Path, url: str, check: Check) -> dict[str, float]:
 
 def main() -> int:
     shared = Path(sys.argv[1]).resolve()
-    os.environ.update(FACESPAN_API_KEY=secrets.token_urlsafe(), FACESPAN_OFFLINE="true")
-    os.environ["FACESPAN_DETECTOR"] = str(shared / "models/face_detection_yunet_2023mar.onnx")
+    os.environ["FACESPAN_API_KEY"] = secrets.token_urlsafe()
     failed = False
-    with server() as url:
+    with tempfile.TemporaryDirectory() as folder, server(Path(folder), shared) as url:
         for check in CHECKS:
             figures = measure(shared, url, check)
             misses = check.misses(figures)

@@ -44,7 +44,8 @@ struct Stage<'a> {
 
 impl Demo {
     pub async fn run(self) -> Result<()> {
-        start_logging("warn", LogFormat::Text)?;
+        // The samples need no detector, so its absence is not worth a warning.
+        start_logging("error", LogFormat::Text)?;
         print(&format!("Enrolling {} synthetic people under {ENROLMENT_LIGHTS} lights each.", ENROLLED.len()))?;
         let (cast, gallery) = (tokio::task::block_in_place(Cast::render), "demo".parse()?);
         let folder = tempfile::Builder::new().prefix("facespan-demo-").tempdir()?;
