@@ -69,9 +69,11 @@ class Bench:
                 paths = sorted(kind.iterdir())
                 for count in filter(lambda count: count <= len(paths), SET_SIZES):
                     self.one_set(server, kind.name, paths[:count], paths[-3:])
+            people = self.folder / "people"
+            tree = f"{len(list(people.iterdir()))} people"
+            self.cli("enrol a tree", tree, ["enroll-all", "--gallery=tree", "--aligned", "--replace", people], server)
         self.call_library("sets", self.folder / "sets", *filter(None, [self.detector]))
-        people = self.folder / "people"
-        self.cli("eval", f"{len(list(people.iterdir()))} people", ["eval", people, "--trials=1"])
+        self.cli("eval", tree, ["eval", people, "--trials=1"])
 
     def one_set(self, server: Server, kind: str, paths: list[Path], reference: list[Path]) -> None:
         client, input = Client(server.port), f"{len(paths)} × {kind}"
