@@ -8,12 +8,12 @@ use std::{env, fs, io};
 use anyhow::{Context, Result};
 use facespan::face::{Alignment, Frame, Photo, Registrar};
 use facespan::search::{Distance, Enrolled, Gallery, Query};
-use facespan::template::{PatchSelection, Probe, Recipe, RecipeRequest};
+use facespan::template::{PatchSelection, Preset, Probe, Recipe};
 
 fn main() -> Result<()> {
     let folders: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
     let [people, visitor] = folders.as_array().context("name a folder of people, and a folder of one visitor")?;
-    let recipe = RecipeRequest { alignment: Alignment::Aligned, ..RecipeRequest::default() }.resolve()?;
+    let recipe = Preset::Default.recipe(Alignment::Aligned);
 
     let mut gallery = Gallery::new(&recipe);
     for person in entries(people)? {
