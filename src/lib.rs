@@ -29,8 +29,7 @@ pub mod template;
 pub mod cli;
 #[doc(hidden)]
 pub mod http;
-#[doc(hidden)]
-pub mod service;
+mod service;
 mod store;
 
 /// The matrices of [`grassmann`] come from faer.

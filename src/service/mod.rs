@@ -32,7 +32,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use crate::store::{Database, StoreError, back_up, restore};
-pub use audit::{AuditEntry, AuditPage};
+pub use audit::AuditPage;
 pub use caller::{Caller, Rights, Role};
 pub use detect::ImageFaces;
 pub use enrol::{Enrolment, Mode};
@@ -41,10 +41,10 @@ pub use export::BadExport;
 pub use galleries::GallerySummary;
 pub use images::{ImageOutcome, Reason, Status, Upload};
 pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
-pub use matching::{Candidate, Identification, MatchOptions, Score, SetComparison, Verification};
+pub use matching::{Identification, MatchOptions, SetComparison, Verification};
 pub use memory::Hold;
-pub use names::{GalleryName, KeyName, NameError, SubjectId};
-pub use pictures::{ClosestPair, Explanation};
+pub use names::{GalleryName, KeyName, SubjectId};
+pub use pictures::Explanation;
 pub use rebuild::{FailedSubject, Rebuilt};
 pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 
