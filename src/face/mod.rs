@@ -19,9 +19,11 @@ mod refusal;
 mod register;
 mod still;
 pub mod synthetic;
+mod texture;
 mod tones;
 mod unpack;
 mod visibility;
+mod worn;
 
 pub use decode::{MAX_PIXELS, is_video};
 pub use detect::{Detection, Detector, FaceBox, MODEL_FILE, MODEL_SHA256, WrongModel};

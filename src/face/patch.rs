@@ -42,10 +42,12 @@ impl Patch {
         Self { name: name.into(), rectangles: vec![rectangle], collapse: None, sample: None }
     }
 
-    /// The third of the frame, from the top, that holds the patch's middle.
-    pub(crate) fn row(&self, frame: [usize; 2]) -> usize {
-        let doubled_middles: usize = self.rectangles.iter().map(|&[_, y, _, height]| 2 * y + height).sum();
-        (3 * doubled_middles / (2 * self.rectangles.len() * frame[1])).min(2)
+    /// The thirds of the frame, from the left and from the top, that hold the patch's middle.
+    pub(crate) fn thirds(&self, frame: [usize; 2]) -> [usize; 2] {
+        [0, 1].map(|axis| {
+            let doubled_middles: usize = self.rectangles.iter().map(|sides| 2 * sides[axis] + sides[axis + 2]).sum();
+            (3 * doubled_middles / (2 * self.rectangles.len() * frame[axis])).min(2)
+        })
     }
 }
 

@@ -8,6 +8,29 @@ use crate::template::{Probe, Settings, TERMS, Template};
 /// Identical images meet at angle 0, and orthogonal ones at a right angle, where the logarithm has no value.
 const EDGE: f64 = 1e-4;
 
+/// A kind of cover that may have gone unnoticed, known by the part of the face that it leaves bare.
+struct Cover {
+    bare_row: usize,
+    bare_nose: bool,
+    /// The share that as many other patches may add to the bare part's score, when they agree no better than it does.
+    trust: f64,
+}
+
+const COVERS: [Cover; 3] = [
+    // Glasses.
+    Cover { bare_row: 2, bare_nose: true, trust: 0.9 },
+    // A mask or a scarf.
+    Cover { bare_row: 0, bare_nose: false, trust: 0.7 },
+    // Anything over both the eyes and the nose.
+    Cover { bare_row: 2, bare_nose: false, trust: 1.05 },
+];
+
+/// The trust that is lost for each standard deviation by which the other patches lead the bare part.
+const TRUST_LOST: f64 = 0.2;
+
+/// Many strangers reach this score. A share is taken of no less, which leaves their spread as it was calibrated.
+const ORDINARY: f64 = 2.0;
+
 /// Rows of the face whose standard scores lie further apart than this do not show the same thing.
 const DISAGREEMENT: f64 = 3.5;
 
@@ -35,25 +58,66 @@ pub(crate) struct Score {
 impl Score {
     /// `None` without a calibration, or without a patch to go by.
     ///
-    /// Two people in the same glasses or mask agree closely in some rows of the face, and not at all in
-    /// the others. So a row that stands far ahead of the worst is not believed, and none decides alone.
+    /// Two people in the same glasses or mask agree closely where it is, and not at all elsewhere. So a row that
+    /// stands far ahead is not believed, and the score is never much better than that of a part a cover leaves bare.
     pub fn new(probe: &Probe, template: &Template, angles: &[(usize, f64)]) -> Option<Self> {
-        let settings = probe.recipe.settings();
-        let deviation = |angles: &[(usize, f64)]| Evidence::new(probe, template, angles)?.deviation(settings);
-        let row = |row: usize| {
-            let within = angles.iter().filter(|&&(patch, _)| settings.patches[patch].row(settings.frame) == row);
-            let angles: Vec<_> = within.copied().collect();
-            Some((deviation(&angles)?, angles))
+        let parts = Parts { probe, template, angles };
+        let rows = parts.agreeing_rows();
+        let believed = parts.evidence(|[_, row]| rows.contains(&row))?;
+        let best_row_limit = match rows[..] {
+            [best, _, _] => Some(parts.judge(|[_, row]| row != best)?.0 - BEST_ROW_GAIN),
+            _ => None,
         };
-        let mut rows: Vec<_> = (0..3).filter_map(row).collect();
-        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let worst = rows.last()?.0;
-        rows.retain(|(score, _)| worst - score <= DISAGREEMENT);
-        let together =
-            |rows: &[(f64, Vec<(usize, f64)>)]| rows.iter().flat_map(|(_, angles)| angles).copied().collect::<Vec<_>>();
-        let evidence = Evidence::new(probe, template, &together(&rows))?;
-        let least = if rows.len() == 3 { deviation(&together(&rows[1..]))? - BEST_ROW_GAIN } else { f64::MIN };
-        Some(Self { deviation: evidence.deviation(settings)?.max(least), template_rank: evidence.terms[2].exp() })
+        let limits = COVERS.iter().filter_map(|cover| parts.limit_under(cover)).chain(best_row_limit);
+        let deviation = limits.fold(believed.deviation(probe.recipe.settings())?, f64::max);
+        Some(Self { deviation, template_rank: believed.terms[2].exp() })
+    }
+}
+
+/// One comparison, to be judged a part of the face at a time.
+struct Parts<'a> {
+    probe: &'a Probe,
+    template: &'a Template,
+    angles: &'a [(usize, f64)],
+}
+
+impl Parts<'_> {
+    /// The patches in the chosen `[column, row]` zones; `None` without any.
+    fn evidence(&self, chosen: impl Fn([usize; 2]) -> bool) -> Option<Evidence> {
+        let settings = self.probe.recipe.settings();
+        let within = self.angles.iter().filter(|&&(patch, _)| chosen(settings.patches[patch].thirds(settings.frame)));
+        Evidence::new(self.probe, self.template, &within.copied().collect::<Vec<_>>())
+    }
+
+    /// Their standard score and their number.
+    fn judge(&self, chosen: impl Fn([usize; 2]) -> bool) -> Option<(f64, usize)> {
+        let evidence = self.evidence(chosen)?;
+        Some((evidence.deviation(self.probe.recipe.settings())?, evidence.patches.len()))
+    }
+
+    /// The rows that do not stand far ahead of the worst, best first.
+    fn agreeing_rows(&self) -> Vec<usize> {
+        let mut rows: Vec<_> = (0..3).filter_map(|row| Some((self.judge(|at| at[1] == row)?, row))).collect();
+        rows.sort_by(|((a, _), _), ((b, _), _)| a.total_cmp(b));
+        let Some(&((worst, worst_patches), _)) = rows.last() else { return Vec::new() };
+        // One patch, such as the nose under dark glasses, falls well behind a whole row even for its owner.
+        let allowed = |patches| if worst_patches == 1 && patches > 1 { 2.0 * DISAGREEMENT } else { DISAGREEMENT };
+        rows.into_iter()
+            .filter(|&((score, patches), _)| worst - score <= allowed(patches))
+            .map(|(_, row)| row)
+            .collect()
+    }
+
+    /// The lowest score that can be believed if both wear `cover`; `None` without patches both under it and bare.
+    fn limit_under(&self, cover: &Cover) -> Option<f64> {
+        let is_bare = |[column, row]: [usize; 2]| row == cover.bare_row || cover.bare_nose && [column, row] == [1, 1];
+        let ((bare, bare_patches), (hidden, hidden_patches)) = (self.judge(is_bare)?, self.judge(|at| !is_bare(at))?);
+        // The nose alone says too little to overrule the rest.
+        if cover.bare_nose {
+            self.judge(|[_, row]| row == cover.bare_row)?;
+        }
+        let trust = cover.trust * hidden_patches as f64 / bare_patches as f64 - TRUST_LOST * (bare - hidden);
+        Some(bare - trust.max(0.0) * ORDINARY.max(-bare))
     }
 }
 

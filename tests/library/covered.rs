@@ -1,11 +1,14 @@
 //! Faces that are partly hidden.
 
 use facespan::search::{Distance, Enrolled, compare};
+use facespan::template::{PatchSelection, Probe, SetError};
 use image::GrayImage;
+use image::imageops::fast_blur;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
+use crate::covers::Cover;
 use crate::people::*;
 
 const EYE_ROW: [&str; 3] = ["bridge", "left-eye", "right-eye"];
@@ -13,6 +16,15 @@ const EYE_ROW: [&str; 3] = ["bridge", "left-eye", "right-eye"];
 /// Hides everything below the eyes.
 fn masked(set: Vec<GrayImage>, mut cloth: impl FnMut(u32, u32) -> u8) -> Vec<GrayImage> {
     painted(set, |x, y| (y >= 66).then(|| cloth(x, y)))
+}
+
+/// The set with a cover that is lit as each face is.
+fn wearing(cover: Cover, set: &[GrayImage]) -> Vec<GrayImage> {
+    let dress = |face| {
+        let light = fast_blur(face, 12.0);
+        cover.draw(face, [0, 0], |x, y| light[(x, y)][0])
+    };
+    set.iter().map(dress).collect()
 }
 
 #[test]
@@ -25,6 +37,9 @@ fn covered_patches_are_found_and_left_out() {
         ("black", masked(sitting(2, 2, 3), |_, _| 0)),
         ("shaded cloth", masked(sitting(2, 2, 3), |x, y| (90 + x / 3 + y / 4) as u8 + rng.random_range(0..4))),
         ("noise", masked(sitting(2, 2, 3), |_, _| rng.random())),
+        ("plain mask", wearing(Cover::PlainMask, &sitting(2, 2, 3))),
+        ("pleated mask", wearing(Cover::PleatedMask, &sitting(2, 2, 3))),
+        ("printed mask", wearing(Cover::PrintedMask, &sitting(2, 2, 1))),
     ] {
         let ranking = gallery.identify(&probe(&recipe, &set), &top(1));
         assert_eq!(ranking.matched, Some(2), "{cover}");
@@ -61,16 +76,43 @@ fn wearing_the_same_patterned_cover_lets_no_stranger_in() {
 #[test]
 fn a_cover_that_is_not_found_still_lets_no_stranger_in() {
     let recipe = recipe(json!({}));
-    // The print brightens and darkens with each image, as cloth does.
-    let printed = |set: Vec<GrayImage>| -> Vec<GrayImage> {
-        let print =
-            |(i, face): (u32, _)| masked(vec![face], move |x, y| ((x / 9 + y / 13) % 2 * 60 + 40 + 9 * i) as u8);
-        (0..).zip(set).flat_map(print).collect()
-    };
-    let enrolled = template(&recipe, &printed(sitting(0, 1, 12)));
-    let verdict = |person| compare(&probe(&recipe, &printed(sitting(person, 2, 3))), &enrolled, Distance::default());
+    // A scarf leaves the cheeks bare, so it is not found.
+    let scarfed = |person, which, count| wearing(Cover::StripedScarf, &sitting(person, which, count));
+    let enrolled = template(&recipe, &scarfed(0, 1, 12));
+    let verdict = |person| compare(&probe(&recipe, &scarfed(person, 2, 3)), &enrolled, Distance::default());
     assert!(verdict(0).matched && verdict(0).comparison.patches.len() == 9);
     assert!((1..20).all(|stranger| verdict(stranger).comparison.confidence < 0.99));
+}
+
+#[test]
+fn wearing_the_same_printed_mask_or_thick_rims_lets_no_stranger_in() {
+    let recipe = recipe(json!({}));
+    for cover in [Cover::PrintedMask, Cover::Rims] {
+        let enrolled = template(&recipe, &wearing(cover, &sitting(0, 1, 12)));
+        let verdict =
+            |person| compare(&probe(&recipe, &wearing(cover, &sitting(person, 2, 3))), &enrolled, Distance::default());
+        assert!(verdict(0).matched, "{cover:?}");
+        assert!((1..20).all(|stranger| verdict(stranger).comparison.confidence < 0.99), "{cover:?}");
+    }
+}
+
+#[test]
+fn one_image_is_enough_to_find_heavy_glasses() {
+    let recipe = recipe(json!({}));
+    let enrolled = template(&recipe, &sitting(0, 1, 16));
+    for cover in [Cover::DarkGlasses, Cover::Rims] {
+        let found = compare(&probe(&recipe, &wearing(cover, &sitting(0, 2, 1))), &enrolled, Distance::default());
+        assert!(found.matched, "{cover:?}");
+        assert_eq!(found.comparison.patches.keys().collect::<Vec<_>>(), ["left-jaw", "lips", "nose", "right-jaw"]);
+    }
+}
+
+#[test]
+fn thick_rims_over_a_mask_leave_nothing_to_go_by() {
+    let recipe = recipe(json!({}));
+    let set = wearing(Cover::Rims, &wearing(Cover::PleatedMask, &sitting(0, 2, 3)));
+    let probe = Probe::new(&recipe, &frames(&recipe, &set), &PatchSelection::default());
+    assert_eq!(probe.err(), Some(SetError::NoDetail));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod containers;
 mod covered;
+mod covers;
 mod decision;
 mod detection;
 mod enrolment;
@@ -12,6 +13,7 @@ mod matching;
 mod people;
 mod photo_sets;
 mod photos;
+mod real_covers;
 mod real_people;
 mod recipes;
 mod shortlist;
