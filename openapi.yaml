@@ -2044,7 +2044,7 @@ components:
           minLength: 1
         recipe:
           $ref: '#/components/schemas/RecipeRequest'
-          description: A preset plus overrides. `alignment` is the source's unless given.
+          description: A preset plus overrides. `alignment` and `false_match_rate` are the source's unless given.
         skip_failed:
           type: boolean
           description: Leave out the subjects that cannot be rebuilt, rather than make no gallery.

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{Certificate, Method, RequestBuilder, StatusCode, Url};
@@ -20,7 +20,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Args)]
 pub struct Address {
     /// The server
-    #[arg(long, env = "FACESPAN_URL", default_value = "http://127.0.0.1:8080", global = true)]
+    #[arg(long, env = "FACESPAN_URL", default_value = "http://127.0.0.1:8080", value_parser = http_url, global = true)]
     pub url: Url,
     /// The PEM certificate to trust for HTTPS [default: the system's]
     #[arg(long, env = "FACESPAN_CA_CERT", value_name = "FILE", global = true)]
@@ -95,6 +95,11 @@ impl Connection {
     }
 }
 
+fn http_url(text: &str) -> Result<Url> {
+    let url = text.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
+    url.context("expected a URL that starts with http:// or https://")
+}
+
 fn is_local(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     let ip = host.trim_matches(['[', ']']).parse::<IpAddr>();
@@ -126,10 +131,6 @@ pub fn http_client(url: &Url, ca_cert: Option<&Path>) -> Result<reqwest::Client>
 
 impl Client {
     pub fn new(Address { url, ca_cert }: &Address, key: Option<String>) -> Result<Self> {
-        ensure!(
-            matches!(url.scheme(), "http" | "https"),
-            "the server's URL starts with http:// or https://, and `{url}` does not"
-        );
         Ok(Self { http: http_client(url, ca_cert.as_deref())?, url: url.clone(), key })
     }
 

@@ -1,6 +1,8 @@
 //! `facespan enroll`.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use reqwest::Method;
@@ -42,7 +44,7 @@ pub struct Enroll {
 pub struct Destination {
     #[command(flatten)]
     gallery: InGallery,
-    /// The images are faces cropped brow to chin; a new or empty gallery is set up for those
+    /// The images are faces cropped brow to chin; a new or unused gallery is set up for those
     #[arg(long, env = "FACESPAN_ALIGNED", value_parser = BoolishValueParser::new())]
     aligned: bool,
     /// Drop the images that a subject already has
@@ -54,12 +56,20 @@ pub struct Destination {
 pub struct Enrolment {
     #[serde(flatten)]
     subject: Subject,
-    pub created: bool,
+    created: bool,
     pub images: Vec<ImageReport>,
+}
+
+pub enum Change {
+    Created,
+    Updated,
+    None,
 }
 
 impl Enroll {
     pub async fn run(self) -> Result<()> {
+        let id = self.subject.as_str();
+        ensure!(!Path::new(id).is_file(), "{id} is a file; give the person's id first, and then the images");
         let client = self.connection.client()?;
         let form = self.images.form()?;
         self.destination.prepare(&client).await?;
@@ -84,15 +94,23 @@ impl Destination {
 }
 
 impl Enrolment {
-    pub fn count(&self, status: &str) -> usize {
+    pub fn change(&self) -> Change {
+        match (self.created, self.count("used")) {
+            (true, _) => Change::Created,
+            (false, 0) => Change::None,
+            (false, _) => Change::Updated,
+        }
+    }
+
+    fn count(&self, status: &str) -> usize {
         self.images.iter().filter(|image| image.status == status).count()
     }
 
     fn describe(&self, gallery: &GalleryName) -> String {
-        let verb = match (self.created, self.count("used")) {
-            (true, _) => "Enrolled",
-            (false, 0) => "Nothing new for",
-            (false, _) => "Updated",
+        let verb = match self.change() {
+            Change::Created => "Enrolled",
+            Change::Updated => "Updated",
+            Change::None => "Nothing new for",
         };
         format!(
             "{verb} {} in {gallery}. Images: {} used, {} repeated, {} left out; {} stored in all.{}\n{}",

@@ -60,7 +60,7 @@ struct Pair {
 
 impl Explain {
     pub async fn run(self) -> Result<()> {
-        self.picture.iter().try_for_each(|file| self.overwrite.check(file))?;
+        self.picture.iter().try_for_each(|file| self.overwrite.check_sparing_databases(file))?;
         let client = self.connection.client()?;
         let request = client.on_subject(Method::POST, &self.gallery.name, &self.subject, &["explain"]);
         let reply = client.json(request.query(&[("patches", &self.patches)]).multipart(self.images.form()?)).await?;
@@ -69,7 +69,10 @@ impl Explain {
             Draft::of(file)?.append(&side_by_side(&patches)?)?.replace()?;
         }
         let rows = patches.into_iter().map(|pair| vec![pair.patch, format!("{:.3}", pair.angle)]);
-        self.format.print(&reply, &(output::table(&["patch", "angle"], rows) + &output::left_out(&images)))
+        self.format.print(
+            &reply,
+            &(output::table(&["patch", "radians, in the first layer"], rows) + &output::left_out(&images)),
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use reqwest::Method;
 use serde::Deserialize;
@@ -52,22 +52,32 @@ pub struct Import {
 
 impl Export {
     pub async fn run(self) -> Result<()> {
-        self.overwrite.check(&self.file)?;
-        let (client, gallery) = (self.connection.client()?, &self.gallery.name);
-        let mut draft = Draft::of(&self.file)?;
-        let mut reply = client.send(client.in_gallery(Method::GET, gallery, &["export"])).await?;
+        self.overwrite.check_sparing_databases(&self.file)?;
+        let gallery = &self.gallery.name;
+        // Dying of the signal would leave the draft behind, with faces in it.
+        tokio::select! {
+            biased;
+            _ = tokio::signal::ctrl_c() => bail!("interrupted; nothing was written"),
+            saved = self.save() => saved?,
+        }
+        let file = self.file.to_string_lossy();
+        self.format.print(&json!({"gallery": gallery, "file": file}), &format!("Exported {gallery} to {file}."))
+    }
+
+    async fn save(&self) -> Result<()> {
+        let (client, mut draft) = (self.connection.client()?, Draft::of(&self.file)?);
+        let mut reply = client.send(client.in_gallery(Method::GET, &self.gallery.name, &["export"])).await?;
         while let Some(chunk) = reply.chunk().await.context("the export was cut short")? {
             draft = draft.append(&chunk)?;
         }
-        draft.replace()?;
-        let file = self.file.to_string_lossy();
-        self.format.print(&json!({"gallery": gallery, "file": file}), &format!("Exported {gallery} to {file}."))
+        draft.replace()
     }
 }
 
 impl Import {
     pub async fn run(self) -> Result<()> {
         let client = self.connection.client()?;
+        ensure!(!self.file.is_dir(), "{} is a folder; `facespan enroll-all` takes those", self.file.display());
         let file = tokio::fs::File::open(&self.file).await;
         let file = file.with_context(|| format!("cannot read {}", self.file.display()))?;
         let reply = client.json(client.in_gallery(Method::POST, &self.gallery.name, &["import"]).body(file)).await?;

@@ -8,6 +8,7 @@ use clap::Args;
 use reqwest::multipart::{Form, Part};
 use serde::Serialize;
 
+use super::output::inert;
 use super::video;
 use crate::face::{self, Eyes, FaceBox, FaceChoice, MAX_IMAGES};
 
@@ -22,6 +23,19 @@ pub struct ImageFiles {
     /// Which of several faces is meant, given as --eyes is: an index from the left, X,Y,WIDTH,HEIGHT or `auto`
     #[arg(long, env = "FACESPAN_FACE", value_name = "FACE", value_parser = parse_face)]
     face: Vec<Choice>,
+}
+
+/// A file or folder that was not used.
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Omission {
+    pub path: String,
+    pub reason: String,
+}
+
+impl Omission {
+    pub fn new(path: &Path, reason: impl Into<String>) -> Self {
+        Self { path: path.display().to_string(), reason: reason.into() }
+    }
 }
 
 fn four_numbers(text: &str) -> Result<[f32; 4]> {
@@ -56,11 +70,20 @@ impl ImageFiles {
         self.attach(Form::new(), "images")
     }
 
-    /// Adds the images to `form`, as the set that is named `field`.
-    pub fn attach(&self, mut form: Form, field: &'static str) -> Result<Form> {
-        let mut files = Vec::new();
+    /// Adds the images to `form`, as the set that is named `field`, and warns of what it leaves out.
+    pub fn attach(&self, form: Form, field: &'static str) -> Result<Form> {
+        let (form, unsent) = self.gather(form, field)?;
+        for Omission { path, reason } in unsent {
+            eprintln!("{}", inert(&format!("left out {path}: {reason}")));
+        }
+        Ok(form)
+    }
+
+    /// As [`Self::attach`], but returns what it leaves out.
+    pub fn gather(&self, mut form: Form, field: &'static str) -> Result<(Form, Vec<Omission>)> {
+        let (mut files, mut unsent) = (Vec::new(), Vec::new());
         for path in &self.paths {
-            files.extend(files_at(path)?);
+            files.extend(files_at(path, &mut unsent)?);
         }
         // Videos share the room that the other files leave.
         let videos = files.iter().filter(|file| video::is_video(file)).count();
@@ -69,12 +92,19 @@ impl ImageFiles {
 
         let mut counts = Vec::new();
         for file in &files {
-            let parts = parts(file, room).with_context(|| unreadable(file))?;
+            let parts = match parts(file, room) {
+                // As with a damaged image, the rest of the set is still of use.
+                Err(error) if files.len() > 1 && video::is_video(file) => {
+                    unsent.push(Omission::new(file, format!("{error:#}")));
+                    Vec::new()
+                }
+                parts => parts.with_context(|| unreadable(file))?,
+            };
             counts.push(parts.len());
             form = parts.into_iter().fold(form, |form, part| form.part(field, part));
         }
         form = add_fields(form, "eyes", &self.eyes, &counts)?;
-        add_fields(form, "face", &self.face, &counts)
+        Ok((add_fields(form, "face", &self.face, &counts)?, unsent))
     }
 }
 
@@ -103,11 +133,19 @@ fn unreadable(path: &Path) -> String {
 }
 
 /// The file itself, or a folder's visible files by name. Subfolders usually hold other people.
-fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+fn files_at(path: &Path, unsent: &mut Vec<Omission>) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let files: Vec<_> = visible(path)?.into_iter().filter(|path| path.is_file()).collect();
+    let mut files = Vec::new();
+    for entry in visible(path)? {
+        // A broken link stands for images that are missing, which must not pass for a smaller set.
+        if fs::metadata(&entry).with_context(|| unreadable(&entry))?.is_file() {
+            files.push(entry);
+        } else {
+            unsent.push(Omission::new(&entry, "only the files directly in a person's folder are read"));
+        }
+    }
     ensure!(!files.is_empty(), "{} has no files of its own, as one person's folder would", path.display());
     Ok(files)
 }

@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use reqwest::Method;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::client::{Client, Connection, Problem};
 use super::listing::{self, Row};
 use super::output::{self, Format};
-use super::recipe::{self, RecipeOptions, parse_rate};
+use super::recipe::{self, Fields, RecipeOptions, parse_rate};
 use super::safeguards::Confirmation;
 use crate::face::Alignment;
 use crate::service::GalleryName;
-use crate::template::{RecipeRequest, Settings};
+use crate::template::{Recipe, Settings};
 
 #[derive(Args)]
 pub struct InGallery {
@@ -122,7 +122,7 @@ impl Galleries {
             // A `PUT` alone would quietly give an existing gallery the default false-match rates.
             Action::Create { name, recipe } => match find(&client, &name).await? {
                 Some(_) => bail!("the gallery {name} exists; `facespan galleries update` changes it"),
-                None => put(&client, &name, &recipe.request()?.0).await?,
+                None => put(&client, &name, &recipe.fields()?).await?,
             },
             Action::Update(update) => update.apply(&client).await?,
         };
@@ -133,15 +133,16 @@ impl Galleries {
 impl Update {
     async fn apply(self, client: &Client) -> Result<Value> {
         let stored = get(client, &self.name).await?["recipe"].take();
-        let old = Settings::deserialize(&stored)?;
-        let (mut request, alignment) = match &self.recipe {
+        let mut request = match &self.recipe {
             Some(file) => recipe::read(file)?,
-            None => (RecipeRequest::deserialize(stored)?, None),
+            None => Fields::deserialize(&stored)?,
         };
-        request.alignment = alignment.unwrap_or(old.alignment);
-        let rates = request.false_match_rate.get_or_insert(old.false_match_rate);
-        rates.identify = self.identify_rate.unwrap_or(rates.identify);
-        rates.verify = self.verify_rate.unwrap_or(rates.verify);
+        Settings::deserialize(stored)?.hand_down(&mut request);
+        for (name, rate) in [("identify", self.identify_rate), ("verify", self.verify_rate)] {
+            if let (Some(rate), Value::Object(rates)) = (rate, &mut request["false_match_rate"]) {
+                rates.insert(name.to_owned(), json!(rate));
+            }
+        }
         put(client, &self.name, &request).await
     }
 }
@@ -172,20 +173,21 @@ impl Gallery {
     }
 }
 
-/// Creates the gallery if it is missing, and makes sure of its alignment if `aligned`.
+/// Creates the gallery if it is missing. If `aligned`, one that is as new, as `default` starts out, is set up for crops.
 pub async fn prepare(client: &Client, name: &GalleryName, aligned: bool) -> Result<()> {
-    match find(client, name).await? {
-        Some(found) if !aligned || found["recipe"]["alignment"] == "aligned" => Ok(()),
-        Some(found) if found["subjects"] != 0 => {
-            bail!(
-                "the gallery {name} takes photos and has subjects; leave out --aligned, or name another with --gallery"
-            )
+    if let Some(found) = find(client, name).await? {
+        let Gallery { subjects, recipe, .. } = Gallery::deserialize(found)?;
+        if !aligned || recipe.alignment == Alignment::Aligned {
+            return Ok(());
         }
-        _ => {
-            let alignment = if aligned { Alignment::Aligned } else { Alignment::Detect };
-            put(client, name, &RecipeRequest { alignment, ..RecipeRequest::default() }).await.map(drop)
-        }
+        ensure!(
+            subjects == 0 && recipe == *Recipe::default().settings(),
+            "the gallery {name} is set up for photos; leave out --aligned, or name another with --gallery"
+        );
     }
+    let alignment = if aligned { Alignment::Aligned } else { Alignment::Detect };
+    let created = put(client, name, &json!({"alignment": alignment})).await;
+    created.map(drop).with_context(|| format!("cannot set up the gallery {name}"))
 }
 
 async fn find(client: &Client, name: &GalleryName) -> Result<Option<Value>> {
@@ -199,6 +201,6 @@ async fn get(client: &Client, name: &GalleryName) -> Result<Value> {
     client.json(client.in_gallery(Method::GET, name, &[])).await
 }
 
-async fn put(client: &Client, name: &GalleryName, recipe: &RecipeRequest) -> Result<Value> {
+async fn put(client: &Client, name: &GalleryName, recipe: &impl Serialize) -> Result<Value> {
     client.json(client.in_gallery(Method::PUT, name, &[]).json(recipe)).await
 }

@@ -96,8 +96,9 @@ impl Identify {
 
 fn describe(identification: &Identification) -> String {
     let left_out = output::left_out(&identification.images);
+    // The gallery is empty, or the key may see no one but a match.
     if identification.candidates.is_empty() {
-        return format!("No match: there is no one to compare with.{left_out}");
+        return format!("No match{left_out}");
     }
     let decision = match &identification.matched {
         Some(subject) => format!("Match: {}", output::inert(subject)),

@@ -61,7 +61,7 @@ enum Action {
 struct Listed {
     name: KeyName,
     role: Role,
-    galleries: Option<Vec<GalleryName>>,
+    galleries: Option<Vec<String>>,
     requests_per_minute: u32,
     created_at: String,
 }
@@ -95,7 +95,7 @@ impl Row for Listed {
         vec![
             self.name.to_string(),
             self.role.as_str().to_owned(),
-            self.galleries.map_or("all".to_owned(), |names| json!(names).to_string()),
+            self.galleries.map_or("all".to_owned(), |names| names.join(", ")),
             self.requests_per_minute.to_string(),
             self.created_at,
         ]

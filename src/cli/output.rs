@@ -1,5 +1,6 @@
 //! Terminal output that several commands share.
 
+use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -58,6 +59,16 @@ impl ImageReport {
     pub fn refusal(&self) -> Option<(&str, &str)> {
         Some((&self.name, &self.reason.as_ref()?.detail))
     }
+
+    /// Its name and which face was taken, if it had several.
+    pub fn choice(&self) -> Option<(&str, &str)> {
+        let taken = match self.several.as_ref()?.selection.as_str() {
+            "chosen" => "took the one you chose",
+            "dominant" => "took by far the largest",
+            _ => "took the person in the other images",
+        };
+        Some((&self.name, taken))
+    }
 }
 
 /// A reader that stops early, as `head` does, is no error.
@@ -94,20 +105,21 @@ pub fn inert(text: &str) -> String {
     text.replace(char::is_control, "\u{FFFD}")
 }
 
-/// A new line for each refused image, with its reason, and for each way that one of several faces was taken.
+/// The names that go with each reason.
+pub fn by_reason<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> BTreeMap<&'a str, Vec<&'a str>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    pairs.for_each(|(name, reason)| groups.entry(reason).or_default().push(name));
+    groups
+}
+
+/// A new line for each reason that images were refused for, and for each way that one of several faces was taken.
 pub fn left_out(images: &[ImageReport]) -> String {
-    let refusals = images.iter().filter_map(ImageReport::refusal);
-    let lines = refusals.map(|(name, reason)| format!("\n  left out {}: {}", inert(name), inert(reason)));
-    let ways = [
-        ("chosen", "the one you chose"),
-        ("dominant", "by far the largest"),
-        ("followed", "the person in the other images"),
-    ];
-    let several = ways.into_iter().filter_map(|(selection, taken)| {
-        let count = images.iter().flat_map(|image| &image.several).filter(|one| one.selection == selection).count();
-        (count > 0).then(|| format!("\n  several faces in {count} of {} images: took {taken}", images.len()))
-    });
-    lines.chain(several).collect()
+    let refusals = by_reason(images.iter().filter_map(ImageReport::refusal)).into_iter();
+    let refusals = refusals.map(|(reason, names)| format!("left out {}: {reason}", names.join(", ")));
+    let choices = by_reason(images.iter().filter_map(ImageReport::choice)).into_iter();
+    let choices =
+        choices.map(|(taken, names)| format!("several faces in {} of {} images: {taken}", names.len(), images.len()));
+    refusals.chain(choices).map(|line| format!("\n  {}", inert(&line))).collect()
 }
 
 /// A new line for each subject, with its reason.

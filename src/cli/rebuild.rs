@@ -11,7 +11,6 @@ use super::client::Connection;
 use super::output::{self, FailedSubject, Format};
 use super::recipe::RecipeOptions;
 use crate::service::GalleryName;
-use crate::template::PatchChoice;
 
 /// Build a new gallery from a stored one under another recipe, without uploading again
 #[derive(Args)]
@@ -21,7 +20,7 @@ Examples:
   facespan rebuild lab lab-svd --compression svd --rank 6
   facespan rebuild lab study --recipe study.json --skip-failed
 
-Without --alignment, the new gallery has the source's.")]
+The alignment and the false-match rates are the source's unless given.")]
 pub struct Rebuild {
     /// The gallery whose frames are used; it stays as it is
     source: GalleryName,
@@ -44,14 +43,8 @@ pub struct Rebuild {
 impl Rebuild {
     pub async fn run(self) -> Result<()> {
         let client = self.connection.client()?;
-        let (mut recipe, alignment) = self.recipe.request()?;
-        if let Some(names) = self.patches {
-            recipe.patches = Some(names.into_iter().map(PatchChoice::Named).collect());
-        }
-        let mut recipe = json!(recipe);
-        if let (None, Some(fields)) = (alignment, recipe.as_object_mut()) {
-            fields.remove("alignment");
-        }
+        let mut recipe = self.recipe.fields()?;
+        recipe.extend(self.patches.map(|names| ("patches".to_owned(), json!(names))));
         let body = json!({"into": self.into, "recipe": recipe, "skip_failed": self.skip_failed});
         let reply = client.json(client.in_gallery(Method::POST, &self.source, &["rebuild"]).json(&body)).await?;
         let skipped = output::failed(&Vec::<FailedSubject>::deserialize(&reply["skipped"])?);

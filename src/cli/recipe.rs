@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::face::Alignment;
 use crate::template::{Compression, Preset, RecipeRequest};
@@ -35,30 +36,36 @@ pub struct RecipeOptions {
     rank: Option<usize>,
 }
 
+/// A recipe request as the user gave it, so that what they left unsaid can be told from a default.
+pub type Fields = Map<String, Value>;
+
 impl RecipeOptions {
+    pub fn fields(&self) -> Result<Fields> {
+        let Self { alignment, aligned, preset, compression, rank, .. } = *self;
+        let mut fields = self.recipe.as_deref().map(read).transpose()?.unwrap_or_default();
+        let alignment = alignment.or(aligned.then_some(Alignment::Aligned));
+        let flags = json!({"alignment": alignment, "preset": preset, "compression": compression, "rank": rank});
+        fields.extend(Fields::deserialize(flags)?.into_iter().filter(|(_, value)| !value.is_null()));
+        Ok(fields)
+    }
+
     /// The request, and its alignment if the user chose one.
     pub fn request(&self) -> Result<(RecipeRequest, Option<Alignment>)> {
-        let Self { preset, compression, rank, .. } = *self;
-        let (request, in_file) = match &self.recipe {
-            Some(file) => read(file)?,
-            None => {
-                (RecipeRequest { preset: preset.unwrap_or_default(), compression, rank, ..Default::default() }, None)
-            }
-        };
-        let alignment = self.alignment.or(self.aligned.then_some(Alignment::Aligned)).or(in_file);
-        Ok((RecipeRequest { alignment: alignment.unwrap_or_default(), ..request }, alignment))
+        let fields = self.fields()?;
+        let request = RecipeRequest::deserialize(&fields)?;
+        let alignment = fields.contains_key("alignment").then_some(request.alignment);
+        Ok((request, alignment))
     }
 }
 
-/// The request in a file, and its alignment if the file names one.
-pub fn read(file: &Path) -> Result<(RecipeRequest, Option<Alignment>)> {
+pub fn read(file: &Path) -> Result<Fields> {
     let attempt = || -> Result<_> {
         let bytes = fs::read(file)?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let fields: Map<String, Value> = serde_json::from_str(&text).context("it is not a valid JSON object")?;
-        let request: RecipeRequest = serde_json::from_str(&text)?;
-        let alignment = fields.contains_key("alignment").then_some(request.alignment);
-        Ok((request, alignment))
+        let fields = serde_json::from_str(&text).context("it is not a valid JSON object")?;
+        // Only here can a mistake be given its line.
+        serde_json::from_str::<RecipeRequest>(&text)?;
+        Ok(fields)
     };
     attempt().with_context(|| format!("cannot use the recipe in {}", file.display()))
 }

@@ -1,12 +1,15 @@
 //! What stands between a command and lost data: asking first, and writing files whole.
 
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{self, Path};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tempfile::NamedTempFile;
+
+const SQLITE_MAGIC: &[u8; 16] = b"SQLite format 3\0";
 
 #[derive(Args)]
 pub struct Confirmation {
@@ -47,6 +50,14 @@ impl Overwrite {
         ensure!(file.is_file() || !file.exists(), "{} is not a regular file", file.display());
         Ok(())
     }
+
+    /// For what is no database itself, and so is never meant to take the place of one.
+    pub fn check_sparing_databases(&self, file: &Path) -> Result<()> {
+        let mut start = [0; SQLITE_MAGIC.len()];
+        let is_read = file.is_file() && File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+        ensure!(!is_read || start != *SQLITE_MAGIC, "{} is a database or a backup; name another file", file.display());
+        self.check(file)
+    }
 }
 
 impl<'a> Draft<'a> {
@@ -71,7 +82,7 @@ impl<'a> Draft<'a> {
         self.finish(|file, destination| file.persist_noclobber(destination))
     }
 
-    fn finish(self, persist: fn(NamedTempFile, &Path) -> Result<std::fs::File, tempfile::PersistError>) -> Result<()> {
+    fn finish(self, persist: fn(NamedTempFile, &Path) -> Result<File, tempfile::PersistError>) -> Result<()> {
         let Self { destination, file } = self;
         file.as_file().sync_all().with_context(|| unwritable(destination))?;
         persist(file, destination).map(drop).map_err(|failure| failure.error).with_context(|| unwritable(destination))

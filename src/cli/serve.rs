@@ -11,7 +11,7 @@ use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, value_parser};
 use reqwest::Url;
 use tokio::net::TcpListener;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use super::key_file;
@@ -219,6 +219,10 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 pub fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
+    // Any other word would be taken for a module's name, and silence the whole log.
+    let is_known =
+        |part: &str| part.contains('=') || part.starts_with("facespan") || part.parse::<LevelFilter>().is_ok();
+    ensure!(filter.split(',').all(is_known), "--log takes off, error, warn, info, debug or trace, and MODULE=LEVEL");
     let filter: Targets = filter.parse().context("--log is not a filter")?;
     let logger = tracing_subscriber::registry().with(filter);
     let lines = tracing_subscriber::fmt::layer()

@@ -160,7 +160,7 @@ impl Subject {
         let more = [
             ("created", self.created_at.clone()),
             ("template", format!("{}, rank {}", output::name_of(self.template.compression), self.template.rank)),
-            ("registration error", format!("{registration_error:.3}")),
+            ("registration error", format!("{:.1}% of the distance between the eyes", 100.0 * registration_error)),
             ("covered", if covered.is_empty() { "nothing".to_owned() } else { covered.join(", ") }),
             ("advice", advice.clone()),
             ("metadata", self.metadata.to_string()),

@@ -86,7 +86,7 @@ impl Verify {
 impl Compare {
     pub async fn run(self) -> Result<ExitCode> {
         let client = self.connection.client()?;
-        let form = Form::new().text("recipe", serde_json::to_string(&self.recipe.request()?.0)?);
+        let form = Form::new().text("recipe", serde_json::to_string(&self.recipe.fields()?)?);
         let form = ImageFiles::at(vec![self.reference]).attach(form, "reference")?;
         let form = ImageFiles::at(vec![self.probe]).attach(form, "probe")?;
         let request = client.request(Method::POST, &["v1", "compare"]).query(&self.measure);

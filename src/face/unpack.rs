@@ -184,7 +184,8 @@ fn is_visible(path: &str) -> bool {
 
 /// Whether a file or folder of this name is hidden, or is what an operating system leaves beside people's files.
 pub fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') && !matches!(name, "." | "..") || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini")
+    let left_behind = ["__MACOSX", "Thumbs.db", "desktop.ini", "@eaDir", "$RECYCLE.BIN", "System Volume Information"];
+    name.starts_with('.') && !matches!(name, "." | "..") || left_behind.contains(&name)
 }
 
 /// The pixels of the canvas, and the frames.

@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use futures_util::TryStreamExt;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use tokio_util::io::StreamReader;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -36,7 +36,7 @@ struct RebuildRequest {
     /// The new gallery's name. A gallery that has it must be empty.
     #[schema(value_type = String, min_length = 1, max_length = 128)]
     into: GalleryName,
-    /// A preset plus overrides. `alignment` is the source's unless given.
+    /// A preset plus overrides. `alignment` and `false_match_rate` are the source's unless given.
     #[serde(default)]
     #[schema(value_type = RecipeRequest)]
     recipe: Map<String, Value>,
@@ -62,7 +62,7 @@ async fn rebuild_gallery(
     JsonBody(RebuildRequest { into, mut recipe, skip_failed }): JsonBody<RebuildRequest>,
 ) -> Result<(StatusCode, Json<Rebuilt>)> {
     let source = service.gallery(&gallery).await?;
-    recipe.entry("alignment").or_insert(json!(source.recipe.alignment));
+    source.recipe.hand_down(&mut recipe);
     let recipe = parse_document(Value::Object(recipe).to_string().as_bytes())?;
     Ok((StatusCode::CREATED, Json(service.rebuild(&caller, &gallery, into, recipe, skip_failed).await?)))
 }

@@ -168,7 +168,8 @@ pub(super) fn account_of(report: &Report, quality: &Quality) -> Result<(String, 
 
 pub(super) fn stored_frame(row: &FrameRow) -> Result<Frame> {
     let bytes = row.frame.as_ref();
-    let bytes =
-        bytes.ok_or(Error::FramesNotKept("images cannot be added to a subject; send the whole set with PUT"))?;
+    let bytes = bytes.ok_or(Error::FramesNotKept(
+        "images cannot be added to a subject; replace its whole set, with PUT or --replace",
+    ))?;
     Ok(Frame::from_bytes(bytes).context("a stored frame is damaged")?)
 }

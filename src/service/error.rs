@@ -9,7 +9,7 @@ use crate::template::{RecipeError, SetError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("there is no gallery `{0}`; create it with PUT")]
+    #[error("there is no gallery `{0}`; create it first")]
     GalleryNotFound(GalleryName),
     #[error("there is no subject `{0}` in this gallery")]
     SubjectNotFound(SubjectId),

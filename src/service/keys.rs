@@ -115,6 +115,8 @@ impl Service {
 
     pub async fn revoke_key(self: &Arc<Self>, caller: &Caller, name: KeyName) -> Result<()> {
         caller.require_all_galleries()?;
+        // Or the trail would show the key at work after its end.
+        self.flush_audit().await;
         let entry = Action::RevokeKey.on_key(caller, &name);
         self.write(|mut write| async move {
             if !write.delete_key(name.as_str()).await? {

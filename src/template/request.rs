@@ -1,6 +1,7 @@
 //! A recipe as people write it: a preset and overrides.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::recipe::{check_frame, position};
@@ -61,8 +62,8 @@ pub enum PatchChoice {
 /// By hand, because a derived untagged enum would hide which field of a patch is wrong.
 impl<'de> Deserialize<'de> for PatchChoice {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match serde_json::Value::deserialize(deserializer)? {
-            serde_json::Value::String(name) => Ok(Self::Named(name)),
+        match Value::deserialize(deserializer)? {
+            Value::String(name) => Ok(Self::Named(name)),
             patch => Patch::deserialize(patch).map(Self::Custom).map_err(serde::de::Error::custom),
         }
     }
@@ -105,6 +106,25 @@ impl RecipeRequest {
         let inherited = standard.calibration.clone().filter(|_| settings.is_narrowing_of(&standard));
         settings.calibration = self.calibration.or(inherited);
         Recipe::try_from(settings)
+    }
+}
+
+impl Settings {
+    /// Gives the JSON of a request that succeeds these settings the choices of the site that it leaves unsaid, which
+    /// a preset would quietly undo: the alignment, whether frames are kept, and each false-match rate.
+    pub(crate) fn hand_down(&self, request: &mut Map<String, Value>) {
+        let fill = |fields: &mut Map<String, Value>, name: &str, value: Value| {
+            if fields.get(name).is_none_or(Value::is_null) {
+                fields.insert(name.to_owned(), value);
+            }
+        };
+        fill(request, "alignment", json!(self.alignment));
+        fill(request, "keep_frames", json!(self.keep_frames));
+        fill(request, "false_match_rate", json!({}));
+        if let Value::Object(rates) = &mut request["false_match_rate"] {
+            fill(rates, "identify", json!(self.false_match_rate.identify));
+            fill(rates, "verify", json!(self.false_match_rate.verify));
+        }
     }
 }
 

@@ -86,6 +86,9 @@ fn mistakes_exit_with_2_and_name_the_cause() {
         (&["enroll", "alice", "tree/alice"], "left out 0.png"),
         (&["enroll", "alice", "tree"], "one person's folder"),
         (&["enroll", "..", "tree/alice"], "a URL cannot carry"),
+        (&["enroll", "tree/alice/0.png", "tree/alice"], "id first"),
+        (&["export", "--overwrite", "facespan.db"], "is a database"),
+        (&["serve", "--log", "warning"], "warn, info"),
         (&["health", "--url", "localhost:80"], "http://"),
         (&["serve", "--listen", app.url.trim_start_matches("http://")], "--listen"),
     ] {

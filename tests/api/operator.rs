@@ -19,10 +19,13 @@ async fn a_gallery_is_created_once_updated_in_place_and_erased_only_when_confirm
     let mut recipe = app.get(LAB).await.ok(200)["recipe"].take();
     assert_mentions(&galleries(&["update", "lab", "--identify-rate", "0.2%"], 0), &["identify 0.2%, verify 0.1%"]);
     assert_mentions(&galleries(&["create", "lab", "--aligned"], 2), &["exists", "update"]);
-    fs::write(app.path("metric.json"), r#"{"metric": "arc-length"}"#).unwrap();
+    fs::write(app.path("metric.json"), r#"{"metric": "arc-length", "false_match_rate": {"verify": 0.0002}}"#).unwrap();
     galleries(&["update", "lab", "--recipe", "metric.json"], 0);
-    (recipe["false_match_rate"]["identify"], recipe["metric"]) = (json!(0.002), json!("arc-length"));
+    recipe["false_match_rate"] = json!({"identify": 0.002, "verify": 0.0002});
+    recipe["metric"] = json!("arc-length");
     assert_eq!(json_of(&mut app.owner(&["galleries", "show", "lab"]), 0)["recipe"], recipe);
+    let rebuilt = json_of(&mut app.owner(&["rebuild", "lab", "door", "--patches", "nose"]), 0);
+    assert_eq!(rebuilt["gallery"]["recipe"]["false_match_rate"], recipe["false_match_rate"]);
     assert_mentions(&galleries(&["update", "none", "--verify-rate", "0.001"], 2), &["no gallery"]);
 
     assert_mentions(&galleries(&["erase", "lab"], 2), &["(2)", "--yes"]);

@@ -27,10 +27,13 @@ async fn a_tree_is_enrolled_with_an_account_of_all_that_was_not() {
         fs::write(app.path("tree").join(clutter), "text").unwrap();
     }
 
+    fs::write(app.path("tree/alice/cut.y4m"), "YUV4MPEG2 ").unwrap();
+
     let tally = json_of(&mut app.owner(&ENROLL_ALL), 1);
     assert_eq!(counts(&tally), [2, 0, 0]);
     assert_eq!(column(&tally["skipped"], "/path"), json!(["tree/empty", "tree/junk"]));
-    let left_out = ["tree/alice/friends", "tree/alice/notes.txt", "tree/junk/0.png", "tree/list.csv"];
+    let left_out =
+        ["tree/alice/cut.y4m", "tree/alice/friends", "tree/alice/notes.txt", "tree/junk/0.png", "tree/list.csv"];
     assert_eq!(column(&tally["left_out"], "/path"), json!(left_out));
     assert_eq!((app.match_of(ALICE).await, app.match_of(BOB).await), (json!("alice"), json!("Bob 50%")));
 
@@ -44,11 +47,33 @@ async fn a_tree_is_enrolled_with_an_account_of_all_that_was_not() {
 #[tokio::test]
 async fn folders_that_would_share_an_id_or_have_none_are_skipped() {
     let app = TestApp::start().await;
-    for (name, person) in [("Zo\u{EB}", ALICE), ("Zoe\u{308}", BOB), ("a\u{1B}[2J", BOB)] {
+    for (name, person) in [("Zo\u{EB}", ALICE), ("Zoe\u{308}", BOB), ("a\u{1B}[2J", BOB), ("Al", ALICE), ("Al ", BOB)] {
         save(&app, &format!("tree/{name}"), &faces::probe(person));
     }
     let report = run(&mut app.owner(&ENROLL_ALL), 1);
-    assert_mentions(&report, &["Unicode spelling", "a\u{FFFD}[2J", "0 new", "3 skipped"]);
+    assert_mentions(&report, &["Unicode spelling", "a\u{FFFD}[2J", "0 new", "5 skipped"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_broken_link_skips_its_person_and_replaces_nothing() {
+    let app = TestApp::with_people().await;
+    save(&app, "tree/alice", &faces::probe(ALICE));
+    for link in ["tree/alice/far.png", "tree/bob"] {
+        std::os::unix::fs::symlink("unmounted", app.path(link)).unwrap();
+    }
+    let tally = json_of(app.owner(&ENROLL_ALL).arg("--replace"), 1);
+    assert_eq!(column(&tally["skipped"], "/path"), json!(["tree/alice", "tree/bob"]));
+    assert_eq!(app.get(&format!("{LAB}/subjects/alice")).await.ok(200)["image_count"], 12);
+}
+
+#[tokio::test]
+async fn aligned_never_undoes_a_recipe_that_someone_chose() {
+    let app = TestApp::start().await;
+    let chosen = app.put(LAB, json!({"keep_frames": false})).await.ok(200);
+    save(&app, "tree/alice", &faces::probe(ALICE));
+    assert_mentions(&run(&mut app.owner(&ENROLL_ALL), 2), &["set up for photos"]);
+    assert_eq!(app.get(LAB).await.ok(200), chosen);
 }
 
 #[tokio::test]

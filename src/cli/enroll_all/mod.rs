@@ -14,12 +14,13 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use futures_util::{StreamExt, stream};
 use reqwest::Method;
+use reqwest::multipart::Form;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::client::{Client, Connection, Problem};
 use super::enroll::{Destination, Enrolment};
-use super::files::ImageFiles;
+use super::files::{ImageFiles, Omission};
 use super::output::{self, Format};
 use tally::Tally;
 use tree::Person;
@@ -45,7 +46,7 @@ pub struct EnrollAll {
     #[command(flatten)]
     destination: Destination,
     /// Send nothing for people who are in the gallery already, to resume quickly
-    #[arg(long, env = "FACESPAN_SKIP_EXISTING", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "FACESPAN_SKIP_EXISTING", value_parser = BoolishValueParser::new(), conflicts_with = "replace")]
     skip_existing: bool,
     /// How many people to send at once
     #[arg(short, long, env = "FACESPAN_JOBS", default_value = "4", value_name = "COUNT")]
@@ -58,7 +59,7 @@ pub struct EnrollAll {
 
 /// What became of one person. An error beside these ends the run, since it would meet everyone.
 enum Outcome {
-    Enrolled(Box<Enrolment>),
+    Enrolled(Box<Enrolment>, Vec<Omission>),
     Existing,
     Skipped(anyhow::Error),
 }
@@ -72,7 +73,7 @@ impl EnrollAll {
         let ended = self.enrol_everyone(&client, &people, &mut tally).await;
         tally.sort();
         self.format.print(&json!(tally), &tally.describe(self.destination.gallery()))?;
-        ended.context("stopped early, and the same command will finish the job")?;
+        ended.context("stopped early, and is safe to run again")?;
         Ok(output::exit_code(tally.skipped.is_empty()))
     }
 
@@ -84,12 +85,10 @@ impl EnrollAll {
         let mut outcomes = pin!(outcomes.buffer_unordered(self.jobs.get()).take_until(tokio::signal::ctrl_c()));
         while let Some((person, outcome)) = outcomes.next().await {
             match outcome? {
-                Outcome::Enrolled(enrolment) => tally.count(&person.folder, &enrolment),
+                Outcome::Enrolled(enrolment, unsent) => tally.count(&person.folder, &enrolment, unsent),
                 Outcome::Existing => tally.unchanged += 1,
                 Outcome::Skipped(reason) => tally.skip(&person.folder, &reason),
             }
-            let reason = "only the files directly in a person's folder are read";
-            person.subfolders().for_each(|folder| tally.leave_out(&folder, reason));
             tally.remaining -= 1;
             bar.inc(1);
         }
@@ -123,11 +122,11 @@ impl EnrollAll {
             }
         }
         let files = ImageFiles::at(vec![person.folder.clone()]);
-        let form = match tokio::task::spawn_blocking(move || files.form()).await? {
-            Ok(form) => form,
+        let (form, unsent) = match tokio::task::spawn_blocking(move || files.gather(Form::new(), "images")).await? {
+            Ok(gathered) => gathered,
             Err(unreadable) => return Ok(Outcome::Skipped(unreadable)),
         };
         let reply = self.destination.enrol(client, &person.id, form).await?;
-        Ok(Outcome::Enrolled(Box::new(Enrolment::deserialize(reply)?)))
+        Ok(Outcome::Enrolled(Box::new(Enrolment::deserialize(reply)?), unsent))
     }
 }

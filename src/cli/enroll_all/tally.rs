@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::cli::client::Problem;
-use crate::cli::enroll::Enrolment;
-use crate::cli::output::{ImageReport, inert};
+use crate::cli::enroll::{Change, Enrolment};
+use crate::cli::files::Omission;
+use crate::cli::output::{ImageReport, by_reason, inert};
 use crate::service::GalleryName;
 
 #[derive(Default, Serialize)]
@@ -18,35 +19,34 @@ pub struct Tally {
     pub skipped: Vec<Omission>,
     /// Files and folders that were not used.
     left_out: Vec<Omission>,
+    /// Images of which one face was used and the others were not.
+    several_faces: Vec<Omission>,
     /// People whose turn had not ended when the run stopped.
     pub remaining: usize,
 }
 
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Omission {
-    path: String,
-    reason: String,
-}
-
 impl Tally {
-    pub fn count(&mut self, folder: &Path, enrolment: &Enrolment) {
-        match (enrolment.created, enrolment.count("used")) {
-            (true, _) => self.created += 1,
-            (false, 0) => self.unchanged += 1,
-            (false, _) => self.updated += 1,
+    pub fn count(&mut self, folder: &Path, enrolment: &Enrolment, unsent: Vec<Omission>) {
+        match enrolment.change() {
+            Change::Created => self.created += 1,
+            Change::Updated => self.updated += 1,
+            Change::None => self.unchanged += 1,
         }
+        self.left_out.extend(unsent);
         self.leave_out_refused(folder, &enrolment.images);
+        let choices = enrolment.images.iter().filter_map(ImageReport::choice);
+        self.several_faces.extend(choices.map(|(name, taken)| Omission::new(&folder.join(name), taken)));
     }
 
     pub fn skip(&mut self, folder: &Path, error: &anyhow::Error) {
         let problem = error.downcast_ref::<Problem>();
         let reason = problem.map_or_else(|| format!("{error:#}"), |problem| problem.detail.clone());
-        self.skipped.push(Omission { path: folder.display().to_string(), reason });
+        self.skipped.push(Omission::new(folder, reason));
         self.leave_out_refused(folder, problem.map_or(&[], |problem| &problem.images));
     }
 
     pub fn leave_out(&mut self, path: &Path, reason: &str) {
-        self.left_out.push(Omission { path: path.display().to_string(), reason: reason.to_owned() });
+        self.left_out.push(Omission::new(path, reason));
     }
 
     fn leave_out_refused(&mut self, folder: &Path, images: &[ImageReport]) {
@@ -59,16 +59,17 @@ impl Tally {
     pub fn sort(&mut self) {
         self.skipped.sort();
         self.left_out.sort();
+        self.several_faces.sort();
     }
 
     /// The totals come last, where they stay in view.
     pub fn describe(&self, gallery: &GalleryName) -> String {
-        let Self { created, updated, unchanged, skipped, left_out, remaining } = self;
+        let Self { created, updated, unchanged, skipped, left_out, several_faces, remaining } = self;
         let mut lines = Vec::new();
-        for (title, omissions) in [("Files left out:", left_out), ("People skipped:", skipped)] {
-            if !omissions.is_empty() {
-                lines.push(title.to_owned());
-                lines.extend(omissions.iter().map(|Omission { path, reason }| inert(&format!("  {path}: {reason}"))));
+        for (title, omissions) in [("Several faces", several_faces), ("Left out", left_out), ("Skipped", skipped)] {
+            for (reason, paths) in by_reason(omissions.iter().map(|one| (one.path.as_str(), one.reason.as_str()))) {
+                lines.push(format!("{title}: {}", inert(reason)));
+                lines.extend(paths.into_iter().map(|path| format!("  {}", inert(path))));
                 lines.push(String::new());
             }
         }

@@ -16,7 +16,9 @@ pub struct Person {
 
 /// The people, by id. Whatever else is in `tree` goes to `tally`.
 pub fn people(tree: &Path, tally: &mut Tally) -> Result<Vec<Person>> {
-    let (folders, loose): (Vec<_>, Vec<_>) = visible(tree)?.into_iter().partition(|path| path.is_dir());
+    // A broken link may stand for a person, who must then count as skipped.
+    let (loose, folders): (Vec<_>, Vec<_>) =
+        visible(tree)?.into_iter().partition(|path| path.exists() && !path.is_dir());
     ensure!(!folders.is_empty(), "{} has no folders; for one person's images, use `facespan enroll`", tree.display());
     loose.iter().for_each(|file| tally.leave_out(file, "it is in no person's folder"));
 
@@ -32,7 +34,8 @@ pub fn people(tree: &Path, tally: &mut Tally) -> Result<Vec<Person>> {
         match <[PathBuf; 1]>::try_from(folders) {
             Ok([folder]) => people.push(Person { id, folder }),
             Err(folders) => {
-                let reason = anyhow::anyhow!("another folder has the same name, in another Unicode spelling");
+                let reason =
+                    anyhow::anyhow!("another folder has the same name, but for outer spaces or its Unicode spelling");
                 folders.iter().for_each(|folder| tally.skip(folder, &reason));
             }
         }
@@ -41,12 +44,5 @@ pub fn people(tree: &Path, tally: &mut Tally) -> Result<Vec<Person>> {
 }
 
 fn id_of(folder: &Path) -> Result<SubjectId> {
-    Ok(folder.file_name().and_then(|name| name.to_str()).context("its name is not UTF-8")?.parse()?)
-}
-
-impl Person {
-    /// The folders in this person's, which are not read: they may hold other people.
-    pub fn subfolders(&self) -> impl Iterator<Item = PathBuf> {
-        visible(&self.folder).into_iter().flatten().filter(|path| path.is_dir())
-    }
+    Ok(folder.file_name().and_then(|name| name.to_str()).context("its name is not UTF-8")?.trim().parse()?)
 }

@@ -7,9 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use crate::cli::files::visible;
+use crate::cli::files::{Omission, visible};
 use crate::cli::output::inert;
 use crate::eval::{Person, Population, Progress};
 use crate::face::{Frame, Framing, Photo, Refusal, Registrar};
@@ -20,7 +19,7 @@ const MAX_FILE_BYTES: u64 = 1 << 29;
 /// The files of each person of each folder, by name.
 pub struct Listing {
     folders: Vec<(String, Vec<PersonFolder>)>,
-    skipped: Vec<LeftOut>,
+    skipped: Vec<Omission>,
 }
 
 struct PersonFolder {
@@ -31,15 +30,9 @@ struct PersonFolder {
 pub struct Dataset {
     pub populations: Vec<Population>,
     /// Files that are no attempt at a face image. They play no part.
-    pub skipped: Vec<LeftOut>,
+    pub skipped: Vec<Omission>,
     /// Images that the pipeline failed on. Leaving them out would flatter it.
-    pub refused: Vec<LeftOut>,
-}
-
-#[derive(Serialize)]
-pub struct LeftOut {
-    pub path: String,
-    pub reason: String,
+    pub refused: Vec<Omission>,
 }
 
 enum Outcome {
@@ -54,7 +47,7 @@ impl Listing {
         for folder in folders {
             let (people, loose): (Vec<_>, Vec<_>) = visible(folder)?.into_iter().partition(|path| path.is_dir());
             ensure!(!people.is_empty(), "{} has no folders; it needs one of images for each person", folder.display());
-            listing.skipped.extend(loose.iter().map(|path| LeftOut::new(path, "it is in no person's folder".into())));
+            listing.skipped.extend(loose.iter().map(|path| Omission::new(path, "it is in no person's folder")));
             let person = |path: &PathBuf| Ok(PersonFolder { name: name(path), files: visible(path)? });
             listing.folders.push((name(&folder.canonicalize()?), people.iter().map(person).collect::<Result<_>>()?));
         }
@@ -122,11 +115,11 @@ impl Dataset {
         for (file, outcome) in folder.files.iter().zip(outcomes) {
             match outcome {
                 Outcome::Face(frame) if seen.insert(frame.digest()) => images.push(Some(frame)),
-                Outcome::Face(_) => self.skipped.push(LeftOut::new(file, "it repeats an earlier image".into())),
-                Outcome::Skipped(reason) => self.skipped.push(LeftOut::new(file, reason)),
+                Outcome::Face(_) => self.skipped.push(Omission::new(file, "it repeats an earlier image")),
+                Outcome::Skipped(reason) => self.skipped.push(Omission::new(file, reason)),
                 Outcome::Refused(reason) => {
                     images.push(None);
-                    self.refused.push(LeftOut::new(file, reason));
+                    self.refused.push(Omission::new(file, reason));
                 }
             }
         }
@@ -139,12 +132,6 @@ impl Dataset {
         self.refused.iter().chain(&self.skipped).next().map_or_else(String::new, |first| {
             inert(&format!("; {lost} files were not usable, such as {} ({})", first.path, first.reason))
         })
-    }
-}
-
-impl LeftOut {
-    fn new(path: &Path, reason: String) -> Self {
-        Self { path: path.display().to_string(), reason }
     }
 }
 

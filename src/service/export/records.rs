@@ -23,7 +23,7 @@ pub enum Kind {
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadExport {
-    #[error("this is not a facespan export; send the file itself as the body (curl --data-binary @FILE)")]
+    #[error("this is not a facespan export; send the file that an export wrote, by itself and not in a form")]
     Foreign,
     #[error("the export is of format {0}, from a newer release; this one reads format {VERSION}")]
     Newer(u8),
