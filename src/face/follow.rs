@@ -6,11 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::FaceBox;
-use super::detect::Sighting;
+use super::detect::{DOMINANCE, Sighting};
 use super::look::Look;
 
-/// A face this many times as wide as every other is the one that a picture was taken of.
-const DOMINANCE: f32 = 1.5;
 /// Two people's shapes are seldom this alike, and one person's in similar light nearly always are.
 const SAME_PERSON: f32 = 0.45;
 /// How much more alike than the next a face must be; half of it if the face is where the person last was.

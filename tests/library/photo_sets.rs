@@ -53,6 +53,16 @@ fn a_much_larger_face_is_the_one_that_is_meant() {
 
 #[test]
 #[ignore = "needs the detector's model and real faces"]
+fn a_rival_too_small_for_the_first_scan_is_still_seen() {
+    for person in 0..9 {
+        let photo = &portraits("caltech", person)[0];
+        let outcome = register_alone(&wall([900, 400], &[(photo, [0, 0, 520]), (photo, [520, 0, 380])]));
+        assert!(matches!(outcome, Err(Refusal::SeveralFaces(_))), "person {person}");
+    }
+}
+
+#[test]
+#[ignore = "needs the detector's model and real faces"]
 fn one_person_is_followed_as_people_change_places() {
     let [ours, other, third] = [0, 1, 2].map(|person| portraits("caltech", person));
     let set = [

@@ -9,7 +9,7 @@ use std::panic::resume_unwind;
 use std::{fmt, thread};
 
 pub use network::{MODEL_FILE, MODEL_SHA256, WrongModel};
-pub(super) use search::{Effort, Overview};
+pub(super) use search::{DOMINANCE, Effort, Overview};
 pub(super) use sighting::Sighting;
 pub use sighting::{Detection, FaceBox};
 

@@ -17,8 +17,12 @@ const THOROUGH_SCAN: usize = 1024;
 /// Finer scans are cut into tiles, which overlap by more than any face that a coarser scan missed.
 const TILE: usize = 512;
 const OVERLAP: usize = 64;
-/// A face this many pixels across in a scan cannot have a rival that the scan was too coarse for.
-const CLEAR_EXTENT: f32 = 22.0;
+/// A face this many times as wide as every other is the one that a picture was taken of.
+pub(in crate::face) const DOMINANCE: f32 = 1.5;
+/// A scan can miss a face under this many pixels across.
+const SURE_EXTENT: f32 = 22.0;
+/// A face this large in a scan cannot have a rival that the scan was too coarse for.
+const CLEAR_EXTENT: f32 = DOMINANCE * SURE_EXTENT;
 /// The most faces that are looked at closely in one picture, largest first.
 const MAX_FACES: usize = 64;
 /// The sides of the views that a face is looked at in, which it half fills. The second is for doubtful ones.
