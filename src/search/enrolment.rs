@@ -1,6 +1,7 @@
 //! A set made ready for a gallery: checked, compressed and graded.
 
-use super::{Quality, two_people};
+use super::sample::Sample;
+use super::{Quality, crowd, two_people};
 use crate::face::Frame;
 use crate::template::{Preset, Recipe, Report, SetError, Template, View, drift};
 
@@ -16,7 +17,7 @@ pub struct Enrolled {
 }
 
 impl Enrolled {
-    /// As [`Template::new`], but a set that is half one person and half another is refused.
+    /// As [`Template::new`], but a set that shows two people, or a crowd, is refused.
     pub fn new(recipe: &Recipe, frames: &[Frame]) -> Result<Self, SetError> {
         let views = View::of_set(recipe, frames);
         let views: Vec<_> = views.iter().collect();
@@ -24,7 +25,9 @@ impl Enrolled {
         let judge = Preset::Default.recipe(recipe.settings().alignment);
         let other_views = (!recipe.settings().cuts_as(judge.settings())).then(|| View::of_set(&judge, frames));
         let judged = other_views.as_ref().map_or_else(|| views.clone(), |views| views.iter().collect());
-        two_people::check(&judge, &judged)?;
+        let sample = Sample::new(&judge, &judged);
+        crowd::check(&sample)?;
+        two_people::check(&sample)?;
         let (template, report) = Template::of_views(recipe, &views, recipe.settings().compression)?;
         Ok(Self { quality: Quality::of(recipe, frames, &template, drift(&judge, &judged)), template, report })
     }

@@ -2,6 +2,7 @@
 
 mod code;
 mod codes;
+mod crowd;
 mod decision;
 mod enrolment;
 mod evidence;
@@ -12,6 +13,7 @@ mod inquiry;
 mod measurement;
 mod quality;
 mod ranking;
+mod sample;
 mod shift;
 mod sketch;
 mod two_people;

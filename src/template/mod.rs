@@ -61,6 +61,9 @@ pub enum SetError {
         /// The frames that are surely in each group, the larger group first.
         groups: [Vec<Digest>; 2],
     },
+    /// The images show many people, none of them in most.
+    #[error("these images show several people, and no one is in most of them; enrol each person alone")]
+    Crowd,
     /// A decomposition failed.
     #[error("the images could not be compressed: {0}")]
     Geometry(#[from] GeometryError),
@@ -72,7 +75,7 @@ impl SetError {
         match self {
             Self::NoDetail => "no-detail",
             Self::TooManyImages { .. } => "too-many-images",
-            Self::TwoPeople { .. } => "two-people",
+            Self::TwoPeople { .. } | Self::Crowd => "two-people",
             Self::Geometry(_) => "not-compressible",
         }
     }

@@ -23,6 +23,24 @@ fn a_set_of_two_people_is_refused_with_its_groups_under_any_recipe() {
 }
 
 #[test]
+fn a_crowd_is_refused_however_many_images_each_person_has() {
+    let recipe = recipe(json!({}));
+    for (people, each) in [(20, 1), (9, 3), (9, 8), (20, 4)] {
+        let crowd: Vec<_> = (0..people).flat_map(|person| sitting(person, person as u64, each)).collect();
+        let refusal = Enrolled::new(&recipe, &frames(&recipe, &crowd)).err();
+        assert_eq!(refusal, Some(SetError::Crowd), "{people} people with {each} images each");
+    }
+    assert_eq!(SetError::Crowd.code(), "two-people");
+}
+
+#[test]
+fn a_person_with_a_few_strays_is_no_crowd() {
+    let recipe = recipe(json!({}));
+    let set: Vec<_> = (1..4).flat_map(|stray| sitting(stray, 2, 1)).chain(sitting(0, 1, 16)).collect();
+    assert!(Enrolled::new(&recipe, &frames(&recipe, &set)).is_ok());
+}
+
+#[test]
 fn the_advice_names_what_the_set_lacks() {
     let recipe = recipe(json!({}));
     let quality = |set: Vec<GrayImage>| Enrolled::new(&recipe, &frames(&recipe, &set)).unwrap().quality;

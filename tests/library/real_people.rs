@@ -15,7 +15,7 @@ use crate::people::{encode, recipe};
 use crate::photos::{REGISTRAR, folder};
 
 /// A set's recipe, and each person's frames in a seeded order. `sigma` blurs the files first.
-fn people(set: &str, sigma: f32) -> (Recipe, Vec<Vec<Frame>>) {
+pub fn people(set: &str, sigma: f32) -> (Recipe, Vec<Vec<Frame>>) {
     let recipe = recipe(json!({"alignment": if ["orl", "caltech"].contains(&set) { "detect" } else { "aligned" }}));
     let person = |path: std::path::PathBuf| {
         let soften = |face: GrayImage| if sigma > 0.0 { blur(&face, sigma) } else { face };
