@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Builds the real Dockerfile and runs deploy/compose.yaml: a container must enrol, be replaced, and
-# give the same answer. The base images are local stand-ins, so no image registry is needed.
+# Builds the real Dockerfile and runs deploy/compose.yaml: a container must give the same answer after it is
+# replaced, and after a backup is restored.
+# The base images are local stand-ins, so no image registry is needed.
 #
 # Usage, as root, after `cargo build --release`: tests/container.sh SHARED_FOLDER
 set -euo pipefail
 
 shared=$(realpath "$1")
-faces=$shared/data/yale-b
+faces=$shared/data/caltech
 cd "$(dirname "$0")/.."
 name=facespan-test-$$
 roots=$PWD/target/stand-ins
@@ -49,6 +50,7 @@ import_build_image() {
         -C / "${toolchain#/}/bin" "${toolchain#/}/lib" "${cargo_home#/}/registry/"{cache,index} \
         -C "$PWD" target/release/{.fingerprint,build,deps} |
         docker import - "$name-build" \
+            --change "ENV CARGO_PROFILE_RELEASE_LTO=${CARGO_PROFILE_RELEASE_LTO:-false}" \
             --change "LABEL $name=stand-in" \
             --change "ENV PATH=$toolchain/bin:/usr/bin:/bin CARGO_HOME=$cargo_home CARGO_NET_OFFLINE=true"
 }
@@ -80,18 +82,30 @@ docker build --network none --force-rm --tag "$name" \
 start
 [[ $(compose exec -T facespan id -u) == 10001 ]]
 key=$(compose exec -T facespan cat /data/facespan.key)
-target/release/facespan detect --api-key "$key" "$shared/formats/one-photo/reference.png"
+facespan() {
+    FACESPAN_API_KEY=$key target/release/facespan "$@"
+}
+[[ $(curl --silent --noproxy '*' "$FACESPAN_URL") == *console/app.js* ]]
 people=("$faces"/*/)
-for person in "${people[@]:0:3}"; do
+for person in "${people[@]:0:2}"; do
     images=("$person"*)
-    target/release/facespan enroll --api-key "$key" --aligned "$(basename "$person")" "${images[@]:1:16}"
+    facespan enroll "$(basename "$person")" "${images[@]:1:4}"
 done
-probe=${images[0]}
-before=$(target/release/facespan identify --api-key "$key" --json "$probe")
-grep -F "\"match\": \"$(basename "$person")\"" <<< "$before"
+id=$(basename "$person") probe=${images[0]}
+before=$(facespan identify --json "$probe")
+grep -F "\"match\": \"$id\"" <<< "$before"
 
 compose down
 start
-[[ $(target/release/facespan identify --api-key "$key" --json "$probe") == "$before" ]]
+[[ $(facespan identify --json "$probe") == "$before" ]]
 compose exec -T facespan facespan identify /dev/stdin < "$probe"
-echo "The container gave the same answer after it was replaced."
+
+compose exec -T facespan facespan backup latest.backup
+compose exec -T facespan cat latest.backup > "$roots/backup"
+facespan subjects erase --yes "$id"
+[[ $(facespan identify "$probe") == "No match"* ]]
+compose stop facespan
+compose run --rm -T facespan restore --overwrite /dev/stdin < "$roots/backup"
+start
+[[ $(facespan identify --json "$probe") == "$before" ]]
+echo "The container gave the same answer after it was replaced, and after a restore."

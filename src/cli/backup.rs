@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::output::Format;
-use super::safeguards::Overwrite;
+use super::safeguards::{Overwrite, unless_interrupted};
 use super::serve::DEFAULT_DATABASE;
 use crate::service::{self, Database};
 
@@ -69,9 +69,8 @@ impl Backup {
         let real = fs::canonicalize(database).with_context(|| format!("cannot read {}", database.display()))?;
         ensure!(fs::canonicalize(&self.file).ok() != Some(real), "the backup cannot be the database itself");
         self.overwrite.check(&self.file)?;
-        service::back_up(database, &self.file)
-            .await
-            .with_context(|| format!("cannot back up {}", database.display()))?;
+        let copied = unless_interrupted(async { Ok(service::back_up(database, &self.file).await?) }).await;
+        copied.with_context(|| format!("cannot back up {}", database.display()))?;
         let (database, file) = (database.to_string_lossy(), self.file.to_string_lossy());
         self.format.print(&json!({"database": database, "file": file}), &format!("Backed up {database} to {file}."))
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use reqwest::Method;
 use serde::Deserialize;
@@ -11,7 +11,7 @@ use serde_json::json;
 use super::client::Connection;
 use super::galleries::InGallery;
 use super::output::Format;
-use super::safeguards::{Draft, Overwrite};
+use super::safeguards::{Draft, Overwrite, unless_interrupted};
 
 /// Save a gallery as one file
 #[derive(Args)]
@@ -54,12 +54,7 @@ impl Export {
     pub async fn run(self) -> Result<()> {
         self.overwrite.check_sparing_databases(&self.file)?;
         let gallery = &self.gallery.name;
-        // Dying of the signal would leave the draft behind, with faces in it.
-        tokio::select! {
-            biased;
-            _ = tokio::signal::ctrl_c() => bail!("interrupted; nothing was written"),
-            saved = self.save() => saved?,
-        }
+        unless_interrupted(self.save()).await?;
         let file = self.file.to_string_lossy();
         self.format.print(&json!({"gallery": gallery, "file": file}), &format!("Exported {gallery} to {file}."))
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{self, Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tempfile::NamedTempFile;
@@ -86,6 +86,15 @@ impl<'a> Draft<'a> {
         let Self { destination, file } = self;
         file.as_file().sync_all().with_context(|| unwritable(destination))?;
         persist(file, destination).map(drop).map_err(|failure| failure.error).with_context(|| unwritable(destination))
+    }
+}
+
+/// Drops `writing` at Ctrl-C. Dying of the signal would leave its draft behind, with faces in it.
+pub async fn unless_interrupted(writing: impl Future<Output = Result<()>>) -> Result<()> {
+    tokio::select! {
+        biased;
+        _ = tokio::signal::ctrl_c() => bail!("interrupted; nothing was written"),
+        written = writing => written,
     }
 }
 

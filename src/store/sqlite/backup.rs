@@ -1,7 +1,7 @@
 //! A backup is an SQLite file followed by its BLAKE3 hash. SQLite's own checks do not cover blobs.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use sqlx::{AnyConnection, Connection};
@@ -29,10 +29,13 @@ pub async fn restore(backup: &Path, database: &Path) -> Result<()> {
     let mut draft = draft_beside(&database)?;
     let _lock = lock_beside(&database)?;
 
-    let size = backup.metadata()?.len().checked_sub(blake3::OUT_LEN as u64).ok_or(StoreError::BadBackup)?;
-    io::copy(&mut (&backup).take(size), draft.as_file_mut())?;
+    // Copied whole first, since a pipe does not tell its size.
+    let file = draft.as_file_mut();
+    let size = io::copy(&mut backup, file)?.checked_sub(blake3::OUT_LEN as u64).ok_or(StoreError::BadBackup)?;
     let mut hash = [0; blake3::OUT_LEN];
-    backup.read_exact(&mut hash)?;
+    file.seek(SeekFrom::Start(size))?;
+    file.read_exact(&mut hash)?;
+    file.set_len(size)?;
     if blake3::Hasher::new().update_reader(draft.reopen()?)?.finalize() != hash {
         return Err(StoreError::BadBackup);
     }
