@@ -50,7 +50,6 @@ import_build_image() {
         -C / "${toolchain#/}/bin" "${toolchain#/}/lib" "${cargo_home#/}/registry/"{cache,index} \
         -C "$PWD" target/release/{.fingerprint,build,deps} |
         docker import - "$name-build" \
-            --change "ENV CARGO_PROFILE_RELEASE_LTO=${CARGO_PROFILE_RELEASE_LTO:-false}" \
             --change "LABEL $name=stand-in" \
             --change "ENV PATH=$toolchain/bin:/usr/bin:/bin CARGO_HOME=$cargo_home CARGO_NET_OFFLINE=true"
 }
