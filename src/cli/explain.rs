@@ -1,12 +1,11 @@
 //! `facespan explain`.
 
-use std::io::Cursor;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::Args;
-use image::{ImageFormat, RgbaImage, imageops};
+use image::{RgbaImage, imageops};
 use reqwest::Method;
 use serde::Deserialize;
 
@@ -15,7 +14,7 @@ use super::files::ImageFiles;
 use super::galleries::InGallery;
 use super::output::{self, Format, ImageReport};
 use super::safeguards::{Draft, Overwrite};
-use crate::service::SubjectId;
+use crate::service::{SubjectId, png};
 
 /// Show how near a set comes to a subject, patch by patch
 #[derive(Args)]
@@ -84,7 +83,5 @@ fn side_by_side(pairs: &[Pair]) -> Result<Vec<u8>> {
         let sheet = sheet.get_or_insert_with(|| RgbaImage::new(2 * patch.width(), patch.height()));
         imageops::overlay(sheet, &patch, side * i64::from(patch.width()), 0);
     }
-    let mut png = Cursor::new(Vec::new());
-    sheet.context("the set and the subject share no patch")?.write_to(&mut png, ImageFormat::Png)?;
-    Ok(png.into_inner())
+    Ok(png(sheet.context("the set and the subject share no patch")?)?)
 }

@@ -44,7 +44,7 @@ pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
 pub use matching::{Identification, MatchOptions, SetComparison, Verification};
 pub use memory::Hold;
 pub use names::{GalleryName, KeyName, SubjectId};
-pub use pictures::Explanation;
+pub use pictures::{Explanation, png};
 pub use rebuild::{FailedSubject, Rebuilt};
 pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 

@@ -101,7 +101,7 @@ impl Service {
     }
 }
 
-fn png(picture: impl Into<DynamicImage>) -> Result<Vec<u8>> {
+pub fn png(picture: impl Into<DynamicImage>) -> Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
     picture.into().write_to(&mut file, ImageFormat::Png).context("cannot encode a picture")?;
     Ok(file.into_inner())

@@ -1,16 +1,15 @@
 //! The demo's synthetic people, and their pictures.
 
 use std::fs;
-use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::Result;
-use image::{GrayImage, ImageFormat};
+use image::GrayImage;
 use rayon::prelude::*;
 
 use crate::face::synthetic::{Head, Light};
 use crate::http::{SampleSet, Samples};
-use crate::service::GalleryName;
+use crate::service::{GalleryName, png};
 
 pub const ENROLLED: [&str; 8] = ["alice", "bob", "carol", "dan", "erin", "frank", "grace", "heidi"];
 /// A stranger, until the user enrols him.
@@ -78,12 +77,8 @@ impl Cast {
 
 impl Sitting {
     fn new(label: String, folder: &str, images: &[GrayImage]) -> Self {
-        let png = |image: &GrayImage| {
-            let mut file = Cursor::new(Vec::new());
-            image.write_to(&mut file, ImageFormat::Png).expect("memory takes any write");
-            file.into_inner()
-        };
-        Self { label, folder: format!("samples/{folder}"), files: images.iter().map(png).collect() }
+        let files = images.iter().map(|image| png(image.clone()).expect("memory takes any write")).collect();
+        Self { label, folder: format!("samples/{folder}"), files }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = String> {
