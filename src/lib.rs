@@ -19,9 +19,13 @@
 
 pub mod eval;
 pub mod face;
+mod features;
 pub mod grassmann;
+mod imaging;
+mod registration;
 pub mod search;
 mod simd;
+mod synthetic;
 pub mod template;
 
 // The program. It is public for the binary and its tests, and is no part of the library's interface.

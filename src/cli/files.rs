@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::output::inert;
 use super::video;
-use crate::face::{self, Eyes, FaceBox, FaceChoice, MAX_IMAGES};
+use crate::imaging::{self, Eyes, FaceBox, MAX_IMAGES};
+use crate::registration::FaceChoice;
 
 #[derive(Args)]
 pub struct ImageFiles {
@@ -154,7 +155,7 @@ fn files_at(path: &Path, unsent: &mut Vec<Omission>) -> Result<Vec<PathBuf>> {
 pub fn visible(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot read the folder {}", folder.display()))?;
-    paths.retain(|path| !face::is_clutter(&path.file_name().unwrap_or_default().to_string_lossy()));
+    paths.retain(|path| !imaging::is_clutter(&path.file_name().unwrap_or_default().to_string_lossy()));
     paths.sort();
     Ok(paths)
 }

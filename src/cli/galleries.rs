@@ -13,7 +13,7 @@ use super::listing::{self, Row};
 use super::output::{self, Format};
 use super::recipe::{self, Fields, RecipeOptions, parse_rate};
 use super::safeguards::Confirmation;
-use crate::face::Alignment;
+use crate::registration::Alignment;
 use crate::service::GalleryName;
 use crate::template::{Recipe, Settings};
 

@@ -12,7 +12,7 @@ use reqwest::Url;
 
 use super::client::http_client;
 use super::safeguards::Draft;
-use crate::face::{Detector, MODEL_FILE};
+use crate::registration::{Detector, MODEL_FILE};
 
 const MODEL_URL: &str =
     "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx";

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::face::Alignment;
+use crate::registration::Alignment;
 use crate::template::{Compression, Preset, RecipeRequest};
 
 #[derive(Args)]

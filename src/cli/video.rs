@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::output::inert;
-use crate::face;
+use crate::imaging;
 
 /// What a set's frames may weigh, to stay under a server's default limit on a request.
 pub const MAX_BYTES: usize = 200 << 20;
@@ -21,7 +21,7 @@ pub fn is_video(file: &Path) -> bool {
     let mut start = Vec::new();
     file.is_file()
         && File::open(file).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
-        && face::is_video(&start)
+        && imaging::is_video(&start)
 }
 
 /// Frames spread evenly over the whole video, as JPEG files, each with its number from 1.

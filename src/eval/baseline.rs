@@ -3,7 +3,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
-use crate::face::Frame;
+use crate::registration::Frame;
 use crate::template::{PatchSelection, Recipe, patch_columns};
 
 /// The columns of one set, centred and scaled so that their products are Pearson correlations.

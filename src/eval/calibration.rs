@@ -9,9 +9,9 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::face::Frame;
-use crate::face::synthetic::{Head, Light};
+use crate::registration::Frame;
 use crate::search::{Distance, Evidence, measure};
+use crate::synthetic::{Head, Light};
 use crate::template::{Calibration, PatchSelection, Probe, Recipe, RecipeError, TERMS, Template};
 
 /// Fewer people than this say too little about strangers.

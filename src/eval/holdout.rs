@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::calibration::{self, FitError};
 use super::{Person, Population};
-use crate::face::Frame;
+use crate::registration::Frame;
 use crate::template::{Calibration, Recipe};
 
 /// A calibration, and the people that it has never seen.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::face::Frame;
+use crate::registration::Frame;
 
 /// The images of one person.
 #[derive(Debug, Clone)]

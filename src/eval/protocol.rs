@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Person;
 use super::people::usual_count;
-use crate::face::Frame;
+use crate::registration::Frame;
 
 /// How images are dealt out. No image is ever in two sets of one trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

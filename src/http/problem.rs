@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::face::Overflow;
+use crate::imaging::Overflow;
 use crate::service::{Error, FailedSubject, ImageOutcome, StoreError};
 use crate::template::RecipeError;
 

@@ -1,6 +1,6 @@
 //! The few hundred bytes of a subject that stay in memory, for the shortlist.
 
-use crate::face::Normalisation;
+use crate::features::Normalisation;
 use crate::simd;
 use crate::template::{Part, Recipe, Template};
 

@@ -2,7 +2,7 @@
 
 use super::sample::Sample;
 use super::{Quality, crowd, two_people};
-use crate::face::Frame;
+use crate::registration::Frame;
 use crate::template::{Preset, Recipe, Report, SetError, Template, View, drift};
 
 /// A subject's template, with an account of it.

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::face::{Frame, Lighting, Side};
+use crate::features::{Lighting, Side};
+use crate::registration::Frame;
 use crate::template::{Recipe, Template};
 
 /// Degrees of variation under which the light has not really moved.

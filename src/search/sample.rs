@@ -1,7 +1,7 @@
 //! The frames of a set that are examined for other people, and how they fall into groups.
 
 use super::{Distance, Evidence, measure};
-use crate::face::Digest;
+use crate::registration::Digest;
 use crate::template::{Compression, PatchSelection, Probe, Recipe, Template, View};
 
 /// A link is weak for a group when it is under this share of the links within it.

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use super::images::ImageOutcome;
 use super::pool::Turn;
 use super::{Error, Reason, Result, Service, Upload};
-use crate::face::{Alignment, Detection, Detector, Refusal};
+use crate::imaging::{Detection, Refusal};
+use crate::registration::{Alignment, Detector};
 
 /// How long a photo waits for a detector that is on its way.
 const PATIENCE: Duration = Duration::from_secs(15);

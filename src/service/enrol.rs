@@ -11,7 +11,7 @@ use super::audit::Action;
 use super::clock::now;
 use super::images::{RegisteredSet, working_memory};
 use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
-use crate::face::Frame;
+use crate::registration::Frame;
 use crate::search::{Code, Enrolled, Quality};
 use crate::store::{EnrolmentWrite, FrameRow, GalleryKey, SubjectRow};
 use crate::template::{Recipe, Report};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{BadExport, FailedSubject, GalleryName, ImageOutcome, KeyName, Reason, SubjectId};
-use crate::face::Overflow;
+use crate::imaging::Overflow;
 use crate::store::StoreError;
 use crate::template::{RecipeError, SetError};
 

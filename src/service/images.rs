@@ -6,7 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Error, Hold, Result, Service};
-use crate::face::{self, Detection, Eyes, FaceChoice, Frame, Photo, Placement, Refusal, Several, Unpacker};
+use crate::imaging::{self, Detection, Eyes, Refusal, Unpacker};
+use crate::registration::{FaceChoice, Frame, Photo, Placement, Several};
 use crate::search::Enrolled;
 use crate::template::{PatchSelection, Probe, Recipe, SetError};
 
@@ -86,8 +87,8 @@ pub(super) struct RegisteredSet {
 impl Upload {
     /// Refuses a set of too many images. A transport can ask before it has read them all.
     pub fn check_count(count: usize) -> Result<()> {
-        if count > face::MAX_IMAGES {
-            return Err(Error::TooManyImages { holder: "set", limit: face::MAX_IMAGES });
+        if count > imaging::MAX_IMAGES {
+            return Err(Error::TooManyImages { holder: "set", limit: imaging::MAX_IMAGES });
         }
         Ok(())
     }
@@ -157,7 +158,7 @@ impl Service {
         let mut room = |bytes| memory.grow(bytes).map_err(|error| refusal = Some(error)).is_ok();
         let images = unpack(uploads, Unpacker::within(&mut room)).map_err(|error| refusal.unwrap_or(error))?;
         let files = images.iter().filter_map(|image| image.bytes.as_deref().ok());
-        memory.grow(face::decoding_memory(files, self.pool.threads()))?;
+        memory.grow(imaging::decoding_memory(files, self.pool.threads()))?;
         Ok((images, memory))
     }
 

@@ -48,7 +48,7 @@ pub use pictures::{Explanation, png};
 pub use rebuild::{FailedSubject, Rebuilt};
 pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 
-use crate::face::Registrar;
+use crate::registration::Registrar;
 use crate::store::{Store, Write};
 use audit::PendingEntries;
 use calibration::RecentFits;

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use super::audit::Action;
 use super::galleries::Gallery;
 use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, SubjectId, Upload};
-use crate::face::Frame;
+use crate::registration::Frame;
 use crate::search::{self, PatchPictures};
 use crate::template::Template;
 

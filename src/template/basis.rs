@@ -5,7 +5,7 @@ use std::array::from_fn;
 use faer::{Mat, MatRef};
 use wide::f32x8;
 
-use crate::face::Crop;
+use crate::features::Crop;
 use crate::simd::{self, LANES, Vectors};
 
 /// The greatest length of an integer vector. With its rounding, two such lengths multiply to under 2³¹.

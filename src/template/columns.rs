@@ -5,7 +5,8 @@ use faer::{Col, Mat, MatRef};
 use super::recipe::Part;
 use super::view::Cut;
 use super::{PatchSelection, Recipe, View};
-use crate::face::{Crop, Frame};
+use crate::features::Crop;
+use crate::registration::Frame;
 use crate::simd::dot;
 
 /// A patch that shows in fewer than one frame in this many is taken for covered in all.

@@ -7,8 +7,8 @@ use super::basis::quantise;
 use super::columns::Columns;
 use super::recipe::Part;
 use super::{Bases, Compression, Recipe, SetError, View};
-use crate::face::Frame;
 use crate::grassmann::{Components, Convergence, GeometryError, Splits, karcher_representation};
+use crate::registration::Frame;
 
 /// The mean is wanted no closer than the 8 bits that it is stored in.
 const STOP: Convergence = Convergence { tolerance: 5e-3, max_iterations: 100 };

@@ -29,8 +29,8 @@ pub use request::{PatchChoice, RecipeRequest};
 pub use settings::{Compression, FalseMatchRate, Settings};
 pub(crate) use view::View;
 
-use crate::face::Digest;
 use crate::grassmann::GeometryError;
+use crate::registration::Digest;
 
 /// Why a set of usable frames still makes no template or probe.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Calibration, Compression, FalseMatchRate, Recipe, Settings};
-use crate::face::{Alignment, Layer, Normalisation, Patch, Shift};
+use crate::features::{Layer, Normalisation, Patch, Shift};
 use crate::grassmann::Metric;
+use crate::registration::Alignment;
 
 const GRID_NAMES: [&str; 9] =
     ["left-eye", "bridge", "right-eye", "left-cheek", "nose", "right-cheek", "left-jaw", "lips", "right-jaw"];

@@ -8,8 +8,8 @@ use super::basis::{LONGEST, round};
 use super::columns::Columns;
 use super::recipe::Part;
 use super::{Bases, PatchSelection, Recipe, SetError, View};
-use crate::face::Frame;
 use crate::grassmann::Components;
+use crate::registration::Frame;
 
 /// The subspace of each patch of a set, at every shift that the recipe allows. Clones are cheap.
 #[derive(Debug, Clone)]

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Calibration, Compression, Preset, Settings};
-use crate::face::{Alignment, Crop, Framing, Patch};
+use crate::features::{Crop, Patch};
+use crate::registration::{Alignment, Framing};
 
 /// The most values in one image's columns over all patches and layers, and over all their shifts too.
 /// They bound the memory of a set and of a probe, at about ten and four times the default recipe's.

@@ -6,8 +6,9 @@ use utoipa::ToSchema;
 
 use super::recipe::{check_frame, position};
 use super::{Calibration, Compression, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
-use crate::face::{Alignment, Layer, Patch};
+use crate::features::{Layer, Patch};
 use crate::grassmann::Metric;
+use crate::registration::Alignment;
 
 /// A preset and the settings that differ from it. A whole recipe is a valid request too.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Calibration;
-use crate::face::{Alignment, Layer, Patch};
+use crate::features::{Layer, Patch};
 use crate::grassmann::Metric;
+use crate::registration::Alignment;
 
 /// How a gallery turns images into templates and compares them. It is stored whole with the gallery,
 /// so a change of defaults never changes it.

@@ -4,7 +4,9 @@ use rayon::prelude::*;
 
 use super::Recipe;
 use super::recipe::Part;
-use crate::face::{Digest, FeatureMap, Frame, Layer, Shift, Tones, Visibility};
+use crate::features::{FeatureMap, Layer, Shift, Visibility};
+use crate::imaging::Tones;
+use crate::registration::{Digest, Frame};
 use crate::simd::dot;
 
 /// A patch whose values spread less than this is flat: what is left is rounding.

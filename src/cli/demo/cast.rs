@@ -7,9 +7,9 @@ use anyhow::Result;
 use image::GrayImage;
 use rayon::prelude::*;
 
-use crate::face::synthetic::{Head, Light};
 use crate::http::{SampleSet, Samples};
 use crate::service::{GalleryName, png};
+use crate::synthetic::{Head, Light};
 
 pub const ENROLLED: [&str; 8] = ["alice", "bob", "carol", "dan", "erin", "frank", "grace", "heidi"];
 /// A stranger, until the user enrols him.

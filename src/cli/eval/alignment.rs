@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::dataset::Listing;
 use crate::cli::model::ModelSource;
-use crate::face::{Alignment, Photo, Registrar};
+use crate::registration::{Alignment, Photo, Registrar};
 use crate::template::Recipe;
 
 /// How many files are looked at.

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use crate::cli::files::{Omission, visible};
 use crate::cli::output::inert;
 use crate::eval::{Person, Population, Progress};
-use crate::face::{Frame, Framing, Photo, Refusal, Registrar};
+use crate::imaging::Refusal;
+use crate::registration::{Frame, Framing, Photo, Registrar};
 
 /// Above any photo, so that a stray video is not read into memory.
 const MAX_FILE_BYTES: u64 = 1 << 29;

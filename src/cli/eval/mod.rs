@@ -22,7 +22,7 @@ use super::output::{self, Format};
 use super::recipe::RecipeOptions;
 use crate::eval::paper::Suite;
 use crate::eval::{Evaluation, Holdout, Person, Population, Progress, calibration};
-use crate::face::{Alignment, Registrar};
+use crate::registration::{Alignment, Registrar};
 use crate::template::{Preset, Recipe};
 use alignment::Finding;
 use dataset::{Dataset, Listing};

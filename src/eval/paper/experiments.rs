@@ -4,7 +4,7 @@ use super::setup::{Plan, Setup, settings, whole_face};
 use super::{Step, Suite};
 use crate::eval::people::usual_count;
 use crate::eval::{Person, Protocol};
-use crate::face::{Patch, Sample};
+use crate::features::{Patch, Sample};
 use crate::template::Compression;
 
 /// The set sizes that are tried of the paper's 1 to 20. Error rates change most at the ends.

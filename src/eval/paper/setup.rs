@@ -5,7 +5,8 @@ use std::time::Instant;
 use super::{Experiment, Measurement, Step};
 use crate::eval::protocol::{Trial, distances};
 use crate::eval::{Baseline, Person, Progress, Protocol, Scores, TooFewPeople};
-use crate::face::{Alignment, Frame, Patch};
+use crate::features::Patch;
+use crate::registration::{Alignment, Frame};
 use crate::search::{Distance, compare};
 use crate::template::{Compression, PatchSelection, Preset, Probe, Recipe, Settings, Template};
 

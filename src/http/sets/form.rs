@@ -5,9 +5,10 @@ use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
-use crate::face::{Eyes, FaceChoice};
 use crate::http::extract::{Binary, parse_document};
 use crate::http::problem::{Problem, Result};
+use crate::imaging::Eyes;
+use crate::registration::FaceChoice;
 use crate::service::Upload;
 use crate::template::RecipeRequest;
 

@@ -10,8 +10,9 @@ use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
-use crate::face::{Eyes, FaceChoice};
 use crate::http::extract::small;
+use crate::imaging::Eyes;
+use crate::registration::FaceChoice;
 use crate::service::{Reason, Upload};
 use crate::template::RecipeRequest;
 

@@ -6,7 +6,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::BadExport;
-use crate::face::{Digest, Frame};
+use crate::registration::{Digest, Frame};
 use crate::search::{Code, Quality};
 use crate::service::enrol::{MAX_SUBJECT_IMAGES, account_of};
 use crate::service::subjects::encode_metadata;

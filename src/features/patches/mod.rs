@@ -1,0 +1,9 @@
+//! Pixel patches: regions of a frame, cut from its normalised layers.
+
+mod layer;
+mod patch;
+
+pub(crate) use layer::FeatureMap;
+pub use layer::{Layer, Normalisation, Shift};
+pub(crate) use patch::Crop;
+pub use patch::{Patch, Sample};

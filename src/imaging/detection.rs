@@ -1,0 +1,62 @@
+//! Where a face lies in an image, as callers are told.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::geometry::Point;
+
+/// `[x, y, width, height]` in pixels of the upright image.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(value_type = Vec<f32>, example = json!([228.0, 121.5, 184.0, 247.5]))]
+pub struct FaceBox(pub [f32; 4]);
+
+/// A face in an image. Its box and landmarks lie inside the image.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+pub struct Detection {
+    /// Hairline to chin.
+    #[serde(rename = "box")]
+    pub bounds: FaceBox,
+    /// The eyes, the tip of the nose and the corners of the mouth.
+    pub landmarks: Landmarks,
+    /// How sure the detector is, from 0 to 1; 0 for a face that was placed by its set alone.
+    pub score: f32,
+}
+
+/// In the order of [`Landmarks`].
+pub(crate) type Marks = [Point; 5];
+
+/// Points as `[x, y]` in pixels of the upright image. Left and right are the image's.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+pub struct Landmarks {
+    /// The centre of the left eye.
+    #[schema(value_type = Vec<f32>)]
+    pub left_eye: Point,
+    /// The centre of the right eye.
+    #[schema(value_type = Vec<f32>)]
+    pub right_eye: Point,
+    /// The tip of the nose.
+    #[schema(value_type = Vec<f32>)]
+    pub nose: Point,
+    /// The left corner of the mouth.
+    #[schema(value_type = Vec<f32>)]
+    pub left_mouth: Point,
+    /// The right corner of the mouth.
+    #[schema(value_type = Vec<f32>)]
+    pub right_mouth: Point,
+}
+
+impl From<Marks> for Landmarks {
+    fn from([left_eye, right_eye, nose, left_mouth, right_mouth]: Marks) -> Self {
+        Self { left_eye, right_eye, nose, left_mouth, right_mouth }
+    }
+}
+
+impl FaceBox {
+    /// The area in common, as a share of the smaller box and of the larger.
+    pub(crate) fn shared(self, other: Self) -> [f32; 2] {
+        let (a, b) = (self.0, other.0);
+        let side = |i: usize| ((a[i] + a[i + 2]).min(b[i] + b[i + 2]) - a[i].max(b[i])).max(0.0);
+        let (common, areas) = (side(0) * side(1), [a[2] * a[3], b[2] * b[3]]);
+        [common / areas[0].min(areas[1]), common / areas[0].max(areas[1])]
+    }
+}

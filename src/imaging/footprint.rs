@@ -1,0 +1,94 @@
+//! The memory that decoding takes, told from a file's header.
+
+use std::io::Cursor;
+use std::panic::catch_unwind;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+
+use super::limits::{check_size, jpeg_options};
+
+/// The bytes of decoded pictures that one set may keep. The others are decoded again when needed.
+pub(crate) const KEPT_BYTES: usize = 64 << 20;
+/// A decoding that needs more scratch memory than this runs alone.
+const LARGE_SCRATCH: usize = 64 << 20;
+/// No smaller image has that much.
+const LARGE_PIXELS: u64 = 2_000_000;
+
+static LARGE_DECODING: Mutex<()> = Mutex::new(());
+
+/// In bytes.
+#[derive(Default)]
+struct Footprint {
+    /// The grey picture.
+    picture: usize,
+    /// What is freed once the picture is made.
+    scratch: usize,
+}
+
+/// About the most bytes that `threads` take at once to decode these files and find their faces.
+pub fn decoding_memory<'a>(files: impl Iterator<Item = &'a [u8]>, threads: usize) -> usize {
+    let (mut pictures, mut scratch): (Vec<_>, Vec<_>) =
+        files.map(Footprint::of).map(|one| (one.picture, one.scratch)).unzip();
+    pictures.sort_unstable_by(|a, b| b.cmp(a));
+    scratch.sort_unstable_by(|a, b| b.cmp(a));
+    let (in_hand, waiting) = pictures.split_at(threads.min(pictures.len()));
+    let large = scratch.iter().take_while(|&&bytes| bytes > LARGE_SCRATCH).count();
+    let scratch = scratch[..large].first().into_iter().chain(&scratch[large..]).take(threads);
+    in_hand.iter().chain(scratch).sum::<usize>() + waiting.iter().sum::<usize>().min(KEPT_BYTES)
+}
+
+/// Waits for any other large decoding to end, if this is one. A decoder uses no other thread, so this cannot deadlock.
+pub(crate) fn take_turn(file: &[u8], (width, height): (u32, u32)) -> Option<MutexGuard<'static, ()>> {
+    let is_large = u64::from(width) * u64::from(height) > LARGE_PIXELS && Footprint::of(file).scratch > LARGE_SCRATCH;
+    is_large.then(|| LARGE_DECODING.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+impl Footprint {
+    /// Nothing for a file that will be refused at its header.
+    fn of(file: &[u8]) -> Self {
+        let read = || match image::guess_format(file).ok()? {
+            ImageFormat::Jpeg => Self::of_jpeg(file),
+            format => Self::of_format(file, format),
+        };
+        catch_unwind(read).ok().flatten().unwrap_or_default()
+    }
+
+    fn of_jpeg(file: &[u8]) -> Option<Self> {
+        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), jpeg_options());
+        decoder.decode_headers().ok()?;
+        let info = decoder.info()?;
+        let (pixels, channels) = (pixels((info.width.into(), info.height.into()))?, usize::from(info.components));
+        let is_grey_inside = matches!(decoder.input_colorspace()?, ColorSpace::YCbCr | ColorSpace::Luma);
+        // A progressive file is held whole as 16-bit coefficients, of which the colour may have fewer.
+        let samples = pixels + channels.saturating_sub(1) * pixels / info.sample_ratio.sample().max(1);
+        let coefficients = if info.sof.is_progressive() { 2 * samples } else { 0 };
+        let colour = if is_grey_inside { 0 } else { channels * pixels };
+        Some(Self { picture: pixels, scratch: file.len() + coefficients + colour })
+    }
+
+    fn of_format(file: &[u8], format: ImageFormat) -> Option<Self> {
+        let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().ok()?;
+        let (pixels, colour) = (pixels(decoder.dimensions())?, decoder.color_type());
+        let stored = usize::from(colour.bytes_per_pixel());
+        let (picture, converting) = match colour {
+            ColorType::L8 | ColorType::L16 => (stored, 0),
+            _ if colour.bytes_per_pixel() == colour.channel_count() => (1, stored),
+            _ => (2, stored + 6),
+        };
+        // These decode into a buffer of their own first.
+        let copy = match format {
+            ImageFormat::Tiff => stored,
+            ImageFormat::WebP | ImageFormat::Gif => 4,
+            _ => 0,
+        };
+        Some(Self { picture: picture * pixels, scratch: (converting + copy) * pixels })
+    }
+}
+
+fn pixels(size: (u32, u32)) -> Option<usize> {
+    check_size(size).ok().map(|()| size.0 as usize * size.1 as usize)
+}

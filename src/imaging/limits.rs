@@ -1,0 +1,20 @@
+//! The limit on an image's size, and the decoder options that go with it.
+
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::refusal::{MAX_PIXELS, Refusal};
+
+pub(crate) fn check_size((width, height): (u32, u32)) -> Result<(), Refusal> {
+    match u64::from(width) * u64::from(height) {
+        0 => Err(Refusal::Damaged("it has no pixels".into())),
+        1..=MAX_PIXELS => Ok(()),
+        _ => Err(Refusal::TooLarge),
+    }
+}
+
+/// Sides are not limited here, since [`check_size`] limits the area.
+pub(crate) fn jpeg_options() -> DecoderOptions {
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    options.set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::Luma)
+}

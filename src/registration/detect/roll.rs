@@ -1,0 +1,71 @@
+//! How far a face is tilted, by its mirror symmetry. The network's landmarks show only a fifth of a tilt.
+
+use crate::imaging::{Affine, Plane};
+
+/// The side of the square view that is searched, and the width of the face in the middle of it.
+pub(super) const VIEW: usize = 56;
+pub(super) const FACE_WIDTH: f32 = 32.0;
+
+/// Tilts are tried in steps of this many radians, up to 39° each way.
+const STEP: f32 = 3_f32.to_radians();
+const STEPS: usize = 13;
+/// What a tilt of one radian must gain in symmetry.
+const DOUBT: f32 = 0.25;
+/// Shadows can line up this well by chance, so a face with no better tilt is left as it was found.
+const MIN_SYMMETRY: f32 = 0.38;
+/// The part of the upright face that is mirrored, and the furthest that the axis may lie from its middle.
+const COLUMNS: usize = 42;
+const ROWS: usize = 36;
+const SLACK: usize = 5;
+
+/// The clockwise tilt, in radians.
+pub(super) fn roll(view: &Plane) -> f32 {
+    let log = view.log().blur(0.6);
+    let detail = log.zip(&log.blur(2.0), |value, mean| value - mean);
+    let detail =
+        detail.zip(&detail.map(|value| value * value).blur(3.0), |value, energy| value / (energy.sqrt() + 0.02));
+
+    let angle = |step: f32| (step - STEPS as f32) * STEP;
+    let score = |angle: f32| symmetry(&detail, angle) - DOUBT * angle * angle;
+    let scores: Vec<f32> = (0..=2 * STEPS).map(|step| score(angle(step as f32))).collect();
+    let best = (1..2 * STEPS).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(STEPS);
+    // The top of the parabola through the best step and its neighbours.
+    let [before, peak, after] = [scores[best - 1], scores[best], scores[best + 1]];
+    if peak < MIN_SYMMETRY {
+        return 0.0;
+    }
+    angle(best as f32 + ((after - before) / (2.0 * (2.0 * peak - before - after)).max(1e-6)).clamp(-1.0, 1.0))
+}
+
+/// How well the level edges (brows, eyes, nostrils, lips) meet their mirror images about the best axis at `angle`.
+fn symmetry(detail: &Plane, angle: f32) -> f32 {
+    let (middle, [half_width, half_height]) = (VIEW as f32 / 2.0, [COLUMNS, ROWS].map(|side| side as f32 / 2.0));
+    // Transposed, so that each column of the face lies together in memory.
+    let map = Affine([[0.0, 1.0, -half_width], [1.0, 0.0, -half_height - 1.0]])
+        .then(Affine::rotation(angle))
+        .then(Affine::translation(middle, middle));
+    let upright = detail.warp(map, [ROWS + 2, COLUMNS]);
+    let columns: [[f32; ROWS]; COLUMNS] = std::array::from_fn(|x| {
+        let (column, across) = (upright.row(x), x as f32 + 0.5 - half_width);
+        std::array::from_fn(|y| {
+            let down = y as f32 + 0.5 - half_height;
+            let oval = 1.3 - (across * across + down * down) / (half_height * half_height);
+            oval.clamp(0.0, 1.0) * (column[y + 2] - column[y])
+        })
+    });
+    // Columns `x` and `sum - x` are each other's mirror images.
+    let about = |sum: usize| {
+        let xs = (sum + 1).saturating_sub(COLUMNS)..=sum.min(COLUMNS - 1);
+        agreement(xs.map(|x| (&columns[x], &columns[sum - x])))
+    };
+    let best = (COLUMNS - 1 - 2 * SLACK..COLUMNS + 2 * SLACK).map(about).fold(0.0, f32::max);
+    best / agreement(columns.iter().zip(&columns)).max(1e-6)
+}
+
+fn agreement<'a>(pairs: impl Iterator<Item = (&'a [f32; ROWS], &'a [f32; ROWS])>) -> f32 {
+    let mut sums = [0.0; ROWS];
+    for (a, b) in pairs {
+        sums.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += a * b);
+    }
+    sums.iter().sum()
+}

@@ -1,0 +1,17 @@
+//! Finding, following and aligning faces.
+
+mod detect;
+mod face;
+mod follow;
+mod frame;
+mod landmarks;
+mod locate;
+mod look;
+mod register;
+mod still;
+
+pub use detect::{Detector, MODEL_FILE, MODEL_SHA256, WrongModel};
+pub use face::{Alignment, Face, Framing, Photo, Placement, Several};
+pub use follow::{FaceChoice, Selection};
+pub use frame::{Digest, Frame, UnreadableFrame};
+pub use register::Registrar;
