@@ -17,11 +17,14 @@
 
 #![deny(unsafe_code)]
 
+mod decision;
+mod enrolment;
 pub mod eval;
 pub mod face;
 mod features;
 pub mod grassmann;
 mod imaging;
+mod index;
 mod registration;
 pub mod search;
 mod simd;

@@ -15,7 +15,7 @@ use super::galleries::InGallery;
 use super::listing::{self, Row};
 use super::output::{self, Format};
 use super::safeguards::{Confirmation, Draft};
-use crate::search::Quality;
+use crate::enrolment::Quality;
 use crate::service::{Metadata, SubjectId};
 use crate::template::Report;
 

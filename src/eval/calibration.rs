@@ -9,10 +9,10 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use crate::decision::Evidence;
 use crate::registration::Frame;
-use crate::search::{Distance, Evidence, measure};
 use crate::synthetic::{Head, Light};
-use crate::template::{Calibration, PatchSelection, Probe, Recipe, RecipeError, TERMS, Template};
+use crate::template::{Calibration, Distance, PatchSelection, Probe, Recipe, RecipeError, TERMS, Template, measure};
 
 /// Fewer people than this say too little about strangers.
 const FEWEST_PEOPLE: usize = 6;

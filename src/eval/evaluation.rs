@@ -8,8 +8,9 @@ use super::protocol::{Trial, distances};
 use super::{
     Baseline, Figure, Histogram, OperatingPoint, Person, Progress, Protocol, Quartiles, Scores, TooFewPeople, Tradeoff,
 };
-use crate::search::{Distance, Enrolled, Gallery, Query, compare};
-use crate::template::{PatchSelection, Probe, Recipe, Template};
+use crate::enrolment::Enrolled;
+use crate::search::{Gallery, Query, compare};
+use crate::template::{Distance, PatchSelection, Probe, Recipe, Template};
 
 /// What is being judged.
 #[derive(Debug, Clone)]

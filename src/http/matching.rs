@@ -17,8 +17,8 @@ use super::problem::Result;
 use super::sets::{ImageSet, PairForm, PairJson, SetForm, SetJson, SetPair};
 use super::subjects::SubjectPath;
 use crate::grassmann::Metric;
-use crate::search::Distance;
 use crate::service::{Caller, Identification, MatchOptions, Service, SetComparison, Verification};
+use crate::template::Distance;
 
 pub fn routes() -> OpenApiRouter<AppState> {
     OpenApiRouter::new().routes(routes!(identify)).routes(routes!(verify)).routes(routes!(compare))

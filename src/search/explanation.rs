@@ -3,9 +3,8 @@
 use faer::{Mat, MatRef};
 use image::GrayAlphaImage;
 
-use super::measurement::{Meeting, meet};
 use crate::grassmann::{GeometryError, Subspace, principal_angles, principal_vectors};
-use crate::template::{Probe, Recipe, Template};
+use crate::template::{Meeting, Probe, Recipe, Template, meet};
 
 /// The combinations of a probe's images and of a subject's that come closest on one patch.
 ///

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Code, Distance, Index, Inquiry, Query, Ranking, Verdict};
-use crate::template::{Probe, Recipe, Template};
+use super::{Inquiry, Query, Ranking, Verdict};
+use crate::index::{Code, Index};
+use crate::template::{Distance, Probe, Recipe, Template};
 
 /// Templates of one recipe, by key.
 #[derive(Debug)]

@@ -4,10 +4,11 @@ use std::borrow::Borrow;
 
 use rayon::prelude::*;
 
-use super::decision::TAIL_PLACE;
-use super::ranking::{Measured, nearest, rank, verdict};
-use super::{Distance, Index, Query, Ranking, Verdict, measure};
-use crate::template::{Probe, Template};
+use super::ranking::{Measured, Scored, nearest, rank, verdict};
+use super::{Query, Ranking, Verdict};
+use crate::decision::TAIL_PLACE;
+use crate::index::Index;
+use crate::template::{Distance, Probe, Template};
 
 /// How many subjects are enough to learn how strangers score against a probe.
 const COHORT: usize = 10;
@@ -48,7 +49,7 @@ impl<K: Ord + Clone + Send + Sync> Inquiry<K> {
     /// Compares the probe exactly with a batch of subjects, on all cores.
     pub fn measure<T: Borrow<Template>>(&mut self, batch: impl ParallelIterator<Item = (K, T)>) {
         self.measured.par_extend(batch.map(|(key, template)| Measured {
-            measurement: measure(&self.probe, template.borrow(), self.query.distance),
+            measurement: Scored::new(&self.probe, template.borrow(), self.query.distance),
             in_cohort: self.cohort.contains(&key),
             key,
         }));

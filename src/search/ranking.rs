@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::decision::{Strangers, TAIL_PLACE};
-use super::measurement::{Distance, Measurement, measure};
-use crate::template::{Probe, Settings, Template};
+use crate::decision::{Score, Strangers, TAIL_PLACE};
+use crate::template::{Distance, Measurement, Probe, Settings, Template, measure};
 
 /// What a search asks for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,20 +46,34 @@ pub struct Ranking<K> {
     pub candidates: Vec<(K, Comparison)>,
 }
 
+/// A measurement with its score.
+pub(super) struct Scored {
+    angles: Measurement,
+    /// `None` if the two have no patch in common, or the recipe has no calibration.
+    score: Option<Score>,
+}
+
+impl Scored {
+    pub fn new(probe: &Probe, template: &Template, distance: Distance) -> Self {
+        let angles = measure(probe, template, distance);
+        Self { score: Score::new(probe, template, &angles.patches), angles }
+    }
+}
+
 /// A subject's measurement, and whether it belongs to the cohort: a fair sample of the gallery.
 pub(super) struct Measured<K> {
     pub key: K,
-    pub measurement: Measurement,
+    pub measurement: Scored,
     pub in_cohort: bool,
 }
 
 /// Compares a probe with one template of the same recipe, with no gallery to consult.
 pub fn compare(probe: &Probe, template: &Template, distance: Distance) -> Verdict {
-    verdict::<()>(probe.recipe.settings(), &measure(probe, template, distance), &[])
+    verdict::<()>(probe.recipe.settings(), &Scored::new(probe, template, distance), &[])
 }
 
 /// Judges a claimed subject beside other subjects of its gallery.
-pub(super) fn verdict<K>(settings: &Settings, claimed: &Measurement, others: &[Measured<K>]) -> Verdict {
+pub(super) fn verdict<K>(settings: &Settings, claimed: &Scored, others: &[Measured<K>]) -> Verdict {
     let cohort = others.iter().filter(|other| other.in_cohort).filter_map(|other| score(&other.measurement));
     let comparison = judge(settings, claimed, strangers(settings, claimed, cohort.collect()), 1);
     Verdict { matched: comparison.confidence >= 1.0 - settings.false_match_rate.verify, comparison }
@@ -73,7 +86,9 @@ pub(super) fn rank<K: Ord + Clone>(
     population: usize,
     top: usize,
 ) -> Ranking<K> {
-    measured.sort_by(|a, b| a.measurement.distance.total_cmp(&b.measurement.distance).then_with(|| a.key.cmp(&b.key)));
+    measured.sort_by(|a, b| {
+        a.measurement.angles.distance.total_cmp(&b.measurement.angles.distance).then_with(|| a.key.cmp(&b.key))
+    });
     // The nearest is not always the surest: a subject with more images is nearer to everyone.
     let mut scores: Vec<(f64, usize)> =
         measured.iter().enumerate().filter_map(|(i, one)| Some((score(&one.measurement)?, i))).collect();
@@ -104,24 +119,24 @@ pub(super) fn nearest<K>(mut measured: Vec<Measured<K>>, count: usize) -> Vec<Me
     let cut = |of: &dyn Fn(&Measured<K>) -> f64| {
         *measured.iter().map(of).collect::<Vec<_>>().select_nth_unstable_by(count, f64::total_cmp).1
     };
-    let (furthest, highest) = (cut(&|one| one.measurement.distance), cut(&score));
-    measured.retain(|one| one.in_cohort || one.measurement.distance <= furthest || score(one) < highest);
+    let (furthest, highest) = (cut(&|one| one.measurement.angles.distance), cut(&score));
+    measured.retain(|one| one.in_cohort || one.measurement.angles.distance <= furthest || score(one) < highest);
     measured
 }
 
-fn score(measurement: &Measurement) -> Option<f64> {
+fn score(measurement: &Scored) -> Option<f64> {
     Some(measurement.score?.deviation)
 }
 
-fn strangers(settings: &Settings, candidate: &Measurement, cohort: Vec<f64>) -> Option<Strangers> {
+fn strangers(settings: &Settings, candidate: &Scored, cohort: Vec<f64>) -> Option<Strangers> {
     Some(Strangers::new(cohort, settings.calibration.as_ref()?.doubt, candidate.score?.template_rank))
 }
 
-fn judge(settings: &Settings, measurement: &Measurement, strangers: Option<Strangers>, attempts: usize) -> Comparison {
+fn judge(settings: &Settings, measurement: &Scored, strangers: Option<Strangers>, attempts: usize) -> Comparison {
     let chance = strangers.zip(score(measurement)).map_or(1.0, |(strangers, score)| strangers.chance(score));
-    let named = measurement.patches.iter().map(|&(patch, angle)| (settings.patches[patch].name.clone(), angle));
+    let named = measurement.angles.patches.iter().map(|&(patch, angle)| (settings.patches[patch].name.clone(), angle));
     Comparison {
-        distance: measurement.distance,
+        distance: measurement.angles.distance,
         patches: named.collect(),
         confidence: ((-chance).ln_1p() * attempts as f64).exp(),
     }

@@ -11,8 +11,9 @@ use super::audit::Action;
 use super::clock::now;
 use super::images::{RegisteredSet, working_memory};
 use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
+use crate::enrolment::{Enrolled, Quality};
+use crate::index::Code;
 use crate::registration::Frame;
-use crate::search::{Code, Enrolled, Quality};
 use crate::store::{EnrolmentWrite, FrameRow, GalleryKey, SubjectRow};
 use crate::template::{Recipe, Report};
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Error, Hold, Result, Service};
+use crate::enrolment::Enrolled;
 use crate::imaging::{self, Detection, Eyes, Refusal, Unpacker};
 use crate::registration::{FaceChoice, Frame, Photo, Placement, Several};
-use crate::search::Enrolled;
 use crate::template::{PatchSelection, Probe, Recipe, SetError};
 
 /// One file as a client sent it.

@@ -10,9 +10,10 @@ use tokio::sync::RwLock;
 
 use super::Result;
 use super::pool::Turn;
-use crate::search::{Code, Distance, Index, Inquiry, Query, Ranking, Verdict};
+use crate::index::{Code, Index};
+use crate::search::{Inquiry, Query, Ranking, Verdict};
 use crate::store::{GalleryKey, Store, SubjectKey};
-use crate::template::{Probe, Recipe, Template};
+use crate::template::{Distance, Probe, Recipe, Template};
 
 /// How many templates an exact search holds at once.
 const BATCH: usize = 128;

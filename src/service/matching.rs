@@ -10,8 +10,8 @@ use super::audit::Action;
 use super::galleries::Gallery;
 use super::pool::Turn;
 use super::{Caller, Error, GalleryName, ImageOutcome, Metadata, Result, Role, Service, Subject, SubjectId, Upload};
-use crate::search::{self, Comparison, Distance, Query};
-use crate::template::{Probe, RecipeRequest};
+use crate::search::{self, Comparison, Query};
+use crate::template::{Distance, Probe, RecipeRequest};
 
 /// How a request departs from its recipe when measuring.
 pub struct MatchOptions {

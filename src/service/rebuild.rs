@@ -11,7 +11,7 @@ use super::enrol::{account_of, stored_frame};
 use super::images::working_memory;
 use super::staging::{SUBJECT_COPIES, Staging};
 use super::{Caller, Error, GalleryName, GallerySummary, Reason, Result, Service};
-use crate::search::Code;
+use crate::index::Code;
 use crate::store::{Walk, WholeSubject};
 use crate::template::{Recipe, RecipeRequest};
 

@@ -7,7 +7,7 @@ use super::audit::Action;
 use super::clock::now;
 use super::galleries::encode;
 use super::{Caller, Error, GalleryName, GallerySummary, Result, Service};
-use crate::search::Code;
+use crate::index::Code;
 use crate::store::{GalleryKey, WholeSubject, Write};
 use crate::template::Recipe;
 

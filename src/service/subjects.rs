@@ -13,7 +13,7 @@ use super::clock::{now, timestamp};
 use super::galleries::Gallery;
 use super::names::part_of_name;
 use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
-use crate::search::Quality;
+use crate::enrolment::Quality;
 use crate::store::{SubjectRow, Write};
 use crate::template::Report;
 

@@ -8,8 +8,7 @@ use serde::Serialize;
 use crate::cli::recipe::{by_name, parse_rate};
 use crate::eval::{Matcher, Method, Person, Protocol};
 use crate::grassmann::Metric;
-use crate::search::Distance;
-use crate::template::Recipe;
+use crate::template::{Distance, Recipe};
 
 #[derive(Args, Serialize)]
 pub struct MatcherOptions {

@@ -7,8 +7,8 @@ use crate::eval::protocol::{Trial, distances};
 use crate::eval::{Baseline, Person, Progress, Protocol, Scores, TooFewPeople};
 use crate::features::Patch;
 use crate::registration::{Alignment, Frame};
-use crate::search::{Distance, compare};
-use crate::template::{Compression, PatchSelection, Preset, Probe, Recipe, Settings, Template};
+use crate::search::compare;
+use crate::template::{Compression, Distance, PatchSelection, Preset, Probe, Recipe, Settings, Template};
 
 /// An experiment that has yet to be run.
 pub(super) struct Plan {

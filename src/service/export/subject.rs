@@ -6,8 +6,9 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::BadExport;
+use crate::enrolment::Quality;
+use crate::index::Code;
 use crate::registration::{Digest, Frame};
-use crate::search::{Code, Quality};
 use crate::service::enrol::{MAX_SUBJECT_IMAGES, account_of};
 use crate::service::subjects::encode_metadata;
 use crate::service::{Metadata, Result, Subject, SubjectId};

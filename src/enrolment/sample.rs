@@ -1,8 +1,8 @@
 //! The frames of a set that are examined for other people, and how they fall into groups.
 
-use super::{Distance, Evidence, measure};
+use crate::decision::Evidence;
 use crate::registration::Digest;
-use crate::template::{Compression, PatchSelection, Probe, Recipe, Template, View};
+use crate::template::{Compression, Distance, PatchSelection, Probe, Recipe, Template, View, measure};
 
 /// A link is weak for a group when it is under this share of the links within it.
 const WEAK_LINK: f32 = 0.8;

@@ -1,6 +1,6 @@
 //! The shift search: one shift for the whole face, which each patch may leave at a price.
 
-use crate::template::Overlaps;
+use super::Overlaps;
 
 /// The widest row of shifts that a recipe allows, rounded up to whole vectors.
 const ROW: usize = 16;

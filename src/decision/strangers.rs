@@ -14,11 +14,11 @@ const FURTHEST_MEAN: f64 = 0.5;
 /// A member nearer than this is likely the same person under another id.
 const DOUBLE: f64 = -4.0;
 /// In a large gallery the subject at this place is surely a stranger, and shows how heavy the tail is.
-pub(super) const TAIL_PLACE: usize = 8;
+pub(crate) const TAIL_PLACE: usize = 8;
 
 /// How strangers' standard scores are spread for one probe.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Strangers {
+pub(crate) struct Strangers {
     mean: f64,
     scale: f64,
 }

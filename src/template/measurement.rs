@@ -4,10 +4,9 @@ use std::f64::consts::FRAC_PI_2;
 
 use faer::Mat;
 
-use super::evidence::Score;
 use super::shift::best_shifts;
+use super::{Overlaps, Probe, Template};
 use crate::grassmann::{Metric, angles_from_cosines};
-use crate::template::{Overlaps, Probe, Template};
 
 /// A request's own choice of distance. What it leaves out comes from the recipe.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -25,12 +24,10 @@ pub(crate) struct Measurement {
     pub distance: f64,
     /// Those patches, each with its minimal angle.
     pub patches: Vec<(usize, f64)>,
-    /// `None` if they have no patch in common, or the recipe has no calibration.
-    pub score: Option<Score>,
 }
 
 /// One part of a probe at the shift where it meets a template best.
-pub(super) struct Meeting {
+pub(crate) struct Meeting {
     pub patch: usize,
     pub shift: usize,
     /// `XᵀY` for the probe's basis `X` and the template's `Y`.
@@ -38,7 +35,7 @@ pub(super) struct Meeting {
 }
 
 /// The parts of one layer that the probe and the template both have.
-pub(super) fn meet(probe: &Probe, template: &Template, layer: usize) -> Vec<Meeting> {
+pub(crate) fn meet(probe: &Probe, template: &Template, layer: usize) -> Vec<Meeting> {
     let settings = probe.recipe.settings();
     let first = layer * settings.patches.len();
     let overlaps = |patch: usize| {
@@ -79,5 +76,5 @@ pub(crate) fn measure(probe: &Probe, template: &Template, choice: Distance) -> M
         0 => metric.distance(&vec![FRAC_PI_2; kept.min(settings.rank)]),
         count => used().map(|(_, sums)| sums.distance / sums.weight).sum::<f64>() / count as f64,
     };
-    Measurement { distance, score: Score::new(probe, template, &patches), patches }
+    Measurement { distance, patches }
 }

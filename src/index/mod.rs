@@ -1,0 +1,9 @@
+//! The codes that stay in memory, and the scans that shortlist a gallery by them.
+
+mod code;
+mod codes;
+mod shortlist;
+mod sketch;
+
+pub use code::{Code, UnreadableCode};
+pub use shortlist::Index;
