@@ -41,7 +41,7 @@ class Bench:
     program: Path
     library: Path
     folder: Path
-    detector: Path | None
+    models: Path | None
 
     def call_library(self, *arguments: str | Path) -> list[Any]:
         output, peak = run([self.library, *arguments])
@@ -62,7 +62,7 @@ class Bench:
 
     def sets(self) -> None:
         """Every kind and size of set, against a gallery of one."""
-        with Server(self.program, self.folder / "sets.db", self.detector) as server:
+        with Server(self.program, self.folder / "sets.db", self.models) as server:
             time.sleep(1)
             self.timings.add(Timing("HTTP", "start-up", "0 subjects", [server.ready_after], server.peak_mb()))
             for kind in sorted((self.folder / "sets").iterdir()):
@@ -72,7 +72,7 @@ class Bench:
             people = self.folder / "people"
             tree = f"{len(list(people.iterdir()))} people"
             self.cli("enrol a tree", tree, ["enroll-all", "--gallery=tree", "--aligned", "--replace", people], server)
-        self.call_library("sets", self.folder / "sets", *filter(None, [self.detector]))
+        self.call_library("sets", self.folder / "sets", *filter(None, [self.models]))
         self.cli("eval", tree, ["eval", people, "--trials=1"])
 
     def one_set(self, server: Server, kind: str, paths: list[Path], reference: list[Path]) -> None:

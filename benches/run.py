@@ -50,7 +50,7 @@ def arrange_sets(folder: Path, with_photos: bool, most: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="about two minutes: up to 10,000 subjects and 16 images")
-    parser.add_argument("--detector", type=Path, help="the YuNet model; without it, photos are left out")
+    parser.add_argument("--models", type=Path, help="the folder of the models; without it, photos are left out")
     parser.add_argument("--faces", type=Path, help="real aligned crops, a folder for each person, to measure recall on")
     parser.add_argument("--sizes", type=int, nargs="+", help="the gallery sizes, ascending")
     options = parser.parse_args()
@@ -64,14 +64,14 @@ def main() -> None:
     output.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output) as name:
         folder = Path(name)
-        bench = Bench(timings, programs["facespan"], programs["library"], folder, options.detector)
+        bench = Bench(timings, programs["facespan"], programs["library"], folder, options.models)
         bench.call_library("samples", folder, "40" if options.quick else "90")
-        arrange_sets(folder, options.detector is not None, 16 if options.quick else 200)
+        arrange_sets(folder, options.models is not None, 16 if options.quick else 200)
 
         peers.geometry(timings, folder / "crops", folder)
         bench.call_library("geometry", folder)
         for kind in filter(lambda kind: kind.name != "crops", (folder / "sets").iterdir()):
-            peers.opencv_detect(timings, options.detector, f"3 × {kind.name}", read(kind)[:3])
+            peers.opencv_detect(timings, options.models / "face_detection_yunet_2023mar.onnx", f"3 × {kind.name}", read(kind)[:3])
         bench.sets()
         for size in sizes:
             peers.faiss_scan(timings, size)

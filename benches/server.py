@@ -44,12 +44,12 @@ class Client:
 class Server:
     """Entering starts it and waits until it is ready."""
 
-    def __init__(self, program: Path, database: Path, detector: Path | None = None):
+    def __init__(self, program: Path, database: Path, models: Path | None = None):
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port: int = spare.getsockname()[1]
         self.environment = {"FACESPAN_API_KEY": KEY, "FACESPAN_URL": f"http://127.0.0.1:{self.port}"}
         self.command = [str(program), "serve", "--offline", f"--listen=127.0.0.1:{self.port}", f"--database={database}"]
-        self.command += [f"--detector={detector}"] if detector else []
+        self.command += [f"--models={models}"] if models else []
         self.log = database.with_suffix(".log")
 
     def __enter__(self) -> Self:

@@ -67,7 +67,7 @@ start() {
     export FACESPAN_URL
 }
 
-# The detector's model comes from a mirror on this machine.
+# The models come from a mirror on this machine.
 exec {announcements}< <(exec python3 -u -m http.server --bind 127.0.0.1 --directory "$shared/models" 0)
 mirror=$!
 trap clean_up EXIT
@@ -76,10 +76,12 @@ import_runtime_image
 import_build_image
 docker build --network none --force-rm --tag "$name" \
     --build-arg "DETECTOR_URL=http://127.0.0.1:$port/face_detection_yunet_2023mar.onnx" \
+    --build-arg "EMBEDDER_URL=http://127.0.0.1:$port/face_recognition_sface_2021dec_int8bq.onnx" \
     --build-arg "BUILD_IMAGE=$name-build" --build-arg "RUNTIME_IMAGE=$name-runtime" .
 
 start
 [[ $(compose exec -T facespan id -u) == 10001 ]]
+[[ $(compose exec -T facespan facespan health) == ready ]]
 key=$(compose exec -T facespan cat /data/facespan.key)
 facespan() {
     FACESPAN_API_KEY=$key target/release/facespan "$@"

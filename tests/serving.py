@@ -17,7 +17,7 @@ PROGRAM = ROOT / "target/release/facespan"
 def server(folder: Path, shared: Path) -> Iterator[str]:
     """Serves an empty database in `folder`, and yields its URL."""
     command = [str(PROGRAM), "serve", "--listen", "127.0.0.1:0", "--log-format", "json", "--offline"]
-    command += ["--detector", str(shared / "models/face_detection_yunet_2023mar.onnx")]
+    command += ["--models", str(shared / "models")]
     log, variables = folder / "log", os.environ | {"XDG_CACHE_HOME": str(folder)}
     with log.open("w") as output, subprocess.Popen(command, cwd=folder, env=variables, stderr=output) as process:
         try:

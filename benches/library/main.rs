@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Parser;
-use facespan::face::{Frame, Photo, Registrar};
+use facespan::face::{Photo, Registrar, Sample};
 use facespan::template::Recipe;
 
 /// The program's own allocator, so that the library is timed as the server runs it.
@@ -23,7 +23,7 @@ enum Job {
     /// Time the geometry on the matrices in a folder
     Geometry { folder: PathBuf },
     /// Time enrolment and comparison of the sets in a folder
-    Sets { folder: PathBuf, detector: Option<PathBuf> },
+    Sets { folder: PathBuf, models: Option<PathBuf> },
     /// Time searches of a gallery of this size
     Search { folder: PathBuf, subjects: usize },
     /// Measure the shortlist's recall and the false-match rate, on a folder of aligned crops for each person
@@ -35,7 +35,7 @@ fn main() -> Result<()> {
     match Job::parse_from(std::env::args().filter(|argument| argument != "--bench")) {
         Job::Samples { folder, people } => samples::render(&folder, people),
         Job::Geometry { folder } => timing::geometry(&folder),
-        Job::Sets { folder, detector } => timing::sets(&folder, detector.as_deref()),
+        Job::Sets { folder, models } => timing::sets(&folder, models.as_deref()),
         Job::Search { folder, subjects } => timing::search(&folder, subjects),
         Job::Recall { faces, subjects } => recall::measure(&faces, subjects),
     }
@@ -51,7 +51,7 @@ fn files(folder: &Path) -> Result<Vec<Vec<u8>>> {
     entries(folder)?.iter().map(|path| Ok(std::fs::read(path)?)).collect()
 }
 
-fn register(registrar: &Registrar, recipe: &Recipe, files: &[Vec<u8>]) -> Vec<Frame> {
+fn register(registrar: &Registrar, recipe: &Recipe, files: &[Vec<u8>]) -> Vec<Sample> {
     let photos: Vec<_> = files.iter().map(|bytes| Photo { bytes, eyes: None, face: None }).collect();
-    registrar.register(&photos, recipe.framing()).into_iter().flatten().map(|face| face.frame).collect()
+    registrar.register(&photos, recipe.framing()).into_iter().flatten().map(Sample::from).collect()
 }

@@ -42,7 +42,8 @@ pub fn measure(faces: &Path, subjects: usize) -> Result<()> {
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut people = Vec::new();
     for folder in entries(faces)? {
-        let mut frames = register(&Registrar::default(), &recipe, &files(&folder)?);
+        let samples = register(&Registrar::default(), &recipe, &files(&folder)?);
+        let mut frames: Vec<Frame> = samples.into_iter().map(|sample| sample.frame).collect();
         frames.shuffle(&mut rng);
         people.extend((frames.len() >= ENROLLED + 3).then_some(frames));
     }

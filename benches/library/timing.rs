@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use facespan::face::{Alignment, Detector, Frame, Registrar};
+use facespan::face::{Alignment, Detector, Embedder, Model, Registrar, Sample};
 use facespan::faer::MatRef;
 use facespan::grassmann::{Convergence, Splits, Subspace, karcher_representation, principal_angles};
 use facespan::search::{Distance, Enrolled, Inquiry, compare};
@@ -47,17 +47,23 @@ pub fn geometry(folder: &Path) -> Result<()> {
     })
 }
 
-/// `folder` has a folder of files for each kind of image. Photos need the detector.
-pub fn sets(folder: &Path, detector: Option<&Path>) -> Result<()> {
+/// `folder` has a folder of files for each kind of image. Photos need the models.
+pub fn sets(folder: &Path, models: Option<&Path>) -> Result<()> {
     let registrar = Registrar::default();
-    if let Some(model) = detector {
-        registrar.set_detector(Detector::new(std::fs::read(model)?, rayon::current_num_threads())?);
+    let mut embedder = None;
+    if let Some(models) = models {
+        registrar.set_detector(Detector::new(std::fs::read(models.join(Model::Detector.file()))?, 0)?);
+        embedder = Some(Embedder::new(&std::fs::read(models.join(Model::Embedder.file()))?)?);
     }
     for kind in entries(folder)? {
         let name = kind.file_name().unwrap_or_default().to_string_lossy();
         let recipe = Preset::Default.recipe(if name == "crops" { Alignment::Aligned } else { Alignment::Detect });
         let files = files(&kind)?;
-        let frames = |count: usize| register(&registrar, &recipe, &files[..count]);
+        let frames = |count: usize| {
+            let mut samples = register(&registrar, &recipe, &files[..count]);
+            embedder.iter().filter(|_| recipe.has_embedding()).for_each(|embedder| embedder.embed_all(&mut samples));
+            samples
+        };
         let template = Template::new(&recipe, &frames(3))?.0;
         for count in [1, 3, 16, 200].into_iter().filter(|&count| count <= files.len()) {
             let input = format!("{count} × {name}");
@@ -98,6 +104,6 @@ pub fn search(folder: &Path, subjects: usize) -> Result<()> {
     })
 }
 
-pub fn probe(recipe: &Recipe, frames: &[Frame]) -> Result<Probe> {
+pub fn probe(recipe: &Recipe, frames: &[impl Into<Sample> + Clone]) -> Result<Probe> {
     Ok(Probe::new(recipe, frames, &PatchSelection::default())?)
 }

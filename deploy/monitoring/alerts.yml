@@ -57,3 +57,15 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} is matching without a record in the audit trail."
+      # A server for aligned crops alone needs no model, and can do without this rule.
+      - alert: FacespanModelMissing
+        expr: facespan_model_missing == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} refuses photos for want of its {{ $labels.model }}. Run `facespan models download`."
+      - alert: FacespanGalleryUnreadable
+        expr: facespan_unreadable_galleries > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot read a gallery. `facespan galleries list` names it."

@@ -70,7 +70,7 @@ impl Problem {
     /// Whether other images might have been taken.
     pub fn blames_the_set(&self) -> bool {
         matches!((self.status, self.code.as_str()), (413 | 415 | 422, _) | (_, "frames-not-kept"))
-            && self.code != "no-detector"
+            && !matches!(self.code.as_str(), "no-detector" | "no-embedder")
     }
 }
 

@@ -12,11 +12,12 @@ use serde::Deserialize;
 use super::client::Connection;
 use super::files::ImageFiles;
 use super::galleries::InGallery;
+use super::identify::Features;
 use super::output::{self, Format, ImageReport};
 use super::safeguards::{Draft, Overwrite};
 use crate::service::{SubjectId, png};
 
-/// Show how near a set comes to a subject, patch by patch
+/// Show how near a set comes to a subject, feature by feature and patch by patch
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -45,6 +46,7 @@ pub struct Explain {
 
 #[derive(Deserialize)]
 struct Explanation {
+    features: Features,
     patches: Vec<Pair>,
     images: Vec<ImageReport>,
 }
@@ -63,15 +65,13 @@ impl Explain {
         let client = self.connection.client()?;
         let request = client.on_subject(Method::POST, &self.gallery.name, &self.subject, &["explain"]);
         let reply = client.json(request.query(&[("patches", &self.patches)]).multipart(self.images.form()?)).await?;
-        let Explanation { patches, images } = Explanation::deserialize(&reply)?;
+        let Explanation { features, patches, images } = Explanation::deserialize(&reply)?;
         if let Some(file) = &self.picture {
             Draft::of(file)?.append(&side_by_side(&patches)?)?.replace()?;
         }
         let rows = patches.into_iter().map(|pair| vec![pair.patch, format!("{:.3}", pair.angle)]);
-        self.format.print(
-            &reply,
-            &(output::table(&["patch", "radians, in the first layer"], rows) + &output::left_out(&images)),
-        )
+        let table = output::table(&["patch", "radians, in the first layer"], rows);
+        self.format.print(&reply, &format!("Angles: {}\n\n{table}{}", features.angles(), output::left_out(&images)))
     }
 }
 

@@ -102,6 +102,13 @@ struct Gallery {
     name: String,
     subjects: usize,
     recipe: Settings,
+    upgrade: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Unreadable {
+    name: String,
+    cause: String,
 }
 
 impl Galleries {
@@ -110,10 +117,13 @@ impl Galleries {
         let reply = match self.action {
             Action::List => {
                 let reply = client.json(client.request(Method::GET, &["v1", "galleries"])).await?;
-                return self.format.print(&reply, &listing::table::<Gallery>(&reply)?);
+                return self.format.print(&reply, &(listing::table::<Gallery>(&reply)? + &notes(&reply)?));
             }
             Action::Erase { name, confirmation } => {
-                let count = Gallery::deserialize(get(&client, &name).await?)?.subjects;
+                let count = match get(&client, &name).await {
+                    Err(error) if Problem::has_code(&error, "gallery-unreadable") => "an unknown number".to_owned(),
+                    found => Gallery::deserialize(found?)?.subjects.to_string(),
+                };
                 confirmation.to_erase(&format!("the gallery {name} and its subjects ({count})"))?;
                 client.send(client.in_gallery(Method::DELETE, &name, &[])).await?;
                 return self.format.print(&json!({"erased": name}), &format!("Erased the gallery {name}."));
@@ -128,6 +138,14 @@ impl Galleries {
         };
         self.format.print(&reply, &Gallery::deserialize(&reply)?.describe())
     }
+}
+
+/// A line for each gallery of a list that needs attention.
+fn notes(list: &Value) -> Result<String> {
+    let (galleries, unreadable) = (Vec::deserialize(&list["galleries"])?, Vec::deserialize(&list["unreadable"])?);
+    let old = galleries.into_iter().filter_map(|Gallery { name, upgrade, .. }| Some(format!("{name}: {}", upgrade?)));
+    let broken = unreadable.into_iter().map(|Unreadable { name, cause }| format!("{name} cannot be read: {cause}"));
+    Ok(old.chain(broken).map(|line| format!("\n\n{}", output::inert(&line))).collect())
 }
 
 impl Update {
@@ -161,15 +179,17 @@ impl Row for Gallery {
 
 impl Gallery {
     fn describe(self) -> String {
-        let Settings { patches, metric, false_match_rate: rate, keep_frames, .. } = &self.recipe;
+        let Settings { patches, embedding, metric, false_match_rate: rate, keep_frames, .. } = &self.recipe;
         let percent = |share: f64| (share * 100.0) as f32;
+        let upgrade = self.upgrade.clone().map(|how| ("upgrade", how));
         let more = [
+            ("features", if embedding.is_some() { "embedding, patches" } else { "patches" }.to_owned()),
             ("patches", patches.iter().map(|patch| patch.name.as_str()).collect::<Vec<_>>().join(", ")),
             ("metric", output::name_of(metric)),
             ("false matches", format!("identify {}%, verify {}%", percent(rate.identify), percent(rate.verify))),
             ("frames", if *keep_frames { "kept" } else { "not kept" }.to_owned()),
         ];
-        output::facts(Self::HEADER.iter().copied().zip(self.cells()).chain(more))
+        output::facts(Self::HEADER.iter().copied().zip(self.cells()).chain(more).chain(upgrade))
     }
 }
 

@@ -1,5 +1,6 @@
 //! `facespan identify`.
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -12,6 +13,7 @@ use super::client::Connection;
 use super::files::ImageFiles;
 use super::galleries::InGallery;
 use super::output::{self, Format, ImageReport};
+use crate::search::FeatureScore;
 
 /// Say who a set of images shows
 #[derive(Args)]
@@ -53,6 +55,9 @@ pub struct Measure {
     /// Compare only these patches
     #[arg(long, env = "FACESPAN_PATCHES", value_name = "NAME,...")]
     patches: Option<String>,
+    /// Decide by one feature alone: `embedding` or `patches` [default: both]
+    #[arg(long, env = "FACESPAN_FEATURE", value_name = "NAME")]
+    feature: Option<String>,
     /// How principal angles become a distance [default: the recipe's]
     #[arg(long, env = "FACESPAN_METRIC", value_name = "NAME")]
     metric: Option<String>,
@@ -74,6 +79,19 @@ pub struct Candidate {
     subject: String,
     distance: f64,
     confidence: f64,
+    features: Features,
+}
+
+/// The score of each feature, by name.
+#[derive(Deserialize)]
+pub struct Features(BTreeMap<String, FeatureScore>);
+
+impl Features {
+    /// Such as `embedding 0.712, patches 1.204`, in radians.
+    pub fn angles(&self) -> String {
+        let angles: Vec<_> = self.0.iter().map(|(name, score)| format!("{name} {:.3}", score.angle)).collect();
+        output::inert(&angles.join(", "))
+    }
 }
 
 impl Candidate {
@@ -104,7 +122,7 @@ fn describe(identification: &Identification) -> String {
         Some(subject) => format!("Match: {}", output::inert(subject)),
         None => "No match".to_owned(),
     };
-    let rows = identification.candidates.iter().map(Candidate::cells);
-    let table = output::table(&["candidate", "distance", "confidence"], rows);
+    let rows = identification.candidates.iter().map(|one| [one.cells(), vec![one.features.angles()]].concat());
+    let table = output::table(&["candidate", "distance", "confidence", "angles"], rows);
     format!("{decision}{left_out}\n\n{table}")
 }

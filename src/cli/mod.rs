@@ -18,7 +18,8 @@ mod identify;
 mod key_file;
 mod keys;
 mod listing;
-mod model;
+mod model_files;
+mod models;
 mod network;
 mod output;
 mod rebuild;
@@ -37,7 +38,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 /// Also what clap exits with on a usage error.
 const ERROR: u8 = 2;
 
-/// Face recognition from sets of images under varied light.
+/// Face recognition from everyday photos and under hard light.
 #[derive(Parser)]
 #[command(
     version,
@@ -78,6 +79,7 @@ enum Command {
     Keys(keys::Keys),
     Audit(audit::Audit),
     Health(health::Health),
+    Models(models::Models),
     Eval(eval::Eval),
     Completions(completions::Completions),
 }
@@ -114,6 +116,7 @@ impl Command {
             Self::Keys(keys) => keys.run().await,
             Self::Audit(audit) => audit.run().await,
             Self::Health(health) => health.run().await,
+            Self::Models(models) => models.run().await,
             Self::Eval(eval) => eval.run().await,
             Self::Completions(completions) => completions.run(Cli::command()),
         };

@@ -19,13 +19,18 @@ Examples:
   facespan rebuild lab cheek --patches left-cheek
   facespan rebuild lab lab-svd --compression svd --rank 6
   facespan rebuild lab study --recipe study.json --skip-failed
+  facespan rebuild default --in-place
 
 The alignment and the false-match rates are the source's unless given.")]
 pub struct Rebuild {
-    /// The gallery whose frames are used; it stays as it is
+    /// The gallery whose images are used
     source: GalleryName,
     /// The new gallery's name
-    into: GalleryName,
+    #[arg(required_unless_present = "in_place")]
+    into: Option<GalleryName>,
+    /// Replace the source instead. With no other option, this upgrades an old photo gallery and keeps its settings
+    #[arg(long, env = "FACESPAN_IN_PLACE", value_parser = BoolishValueParser::new())]
+    in_place: bool,
     /// The only patches of the preset to keep, as a comma list
     #[arg(long, env = "FACESPAN_PATCHES", value_delimiter = ',', value_name = "NAMES", conflicts_with = "recipe")]
     patches: Option<Vec<String>>,
@@ -45,10 +50,15 @@ impl Rebuild {
         let client = self.connection.client()?;
         let mut recipe = self.recipe.fields()?;
         recipe.extend(self.patches.map(|names| ("patches".to_owned(), json!(names))));
-        let body = json!({"into": self.into, "recipe": recipe, "skip_failed": self.skip_failed});
+        let body =
+            json!({"into": self.into, "in_place": self.in_place, "recipe": recipe, "skip_failed": self.skip_failed});
         let reply = client.json(client.in_gallery(Method::POST, &self.source, &["rebuild"]).json(&body)).await?;
         let skipped = output::failed(&Vec::<FailedSubject>::deserialize(&reply["skipped"])?);
         let count = usize::deserialize(&reply["gallery"]["subjects"])?;
-        self.format.print(&reply, &format!("Built {} from {}. Subjects: {count}.{skipped}", self.into, self.source))
+        let done = match &self.into {
+            Some(into) => format!("Built {into} from {}", self.source),
+            None => format!("Rebuilt {}", self.source),
+        };
+        self.format.print(&reply, &format!("{done}. Subjects: {count}.{skipped}"))
     }
 }

@@ -9,13 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, value_parser};
-use reqwest::Url;
 use tokio::net::TcpListener;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use super::key_file;
-use super::model::{Download, ModelFile};
+use super::model_files::{Download, ModelFiles, ModelFolder};
 use super::network::{ClientOptions, TlsOptions};
 use crate::http::{self, Access, Samples, Transport};
 use crate::service::{self, Database, Service};
@@ -63,7 +62,7 @@ pub struct ServerOptions {
     #[arg(long, env = "FACESPAN_NO_AUTH", value_parser = BoolishValueParser::new())]
     no_auth: bool,
     #[command(flatten)]
-    model: ModelFile,
+    models: ModelFolder,
     /// Compute threads [default: one per core]
     #[arg(long, env = "FACESPAN_THREADS", value_name = "COUNT")]
     threads: Option<NonZeroUsize>,
@@ -110,15 +109,14 @@ impl Serve {
     pub async fn run(self) -> Result<()> {
         start_logging(&self.log, self.log_format)?;
         let tls = self.tls.load()?;
-        let mut server = self.options.open(&self.database, self.download.url(), Samples::default()).await?;
+        let mut server = self.options.open(&self.database, self.download, Samples::default()).await?;
         server.transport.tls = tls;
         server.run().await
     }
 }
 
 impl ServerOptions {
-    /// Without `model_url`, the detector's model is never downloaded.
-    pub async fn open(&self, database: &Database, model_url: Option<Url>, samples: Samples) -> Result<Server> {
+    pub async fn open(&self, database: &Database, download: Download, samples: Samples) -> Result<Server> {
         let listener = TcpListener::bind(&self.listen).await;
         let listener =
             listener.with_context(|| format!("cannot listen on {}; choose an address with --listen", self.listen))?;
@@ -136,7 +134,7 @@ impl ServerOptions {
             audit_retention: self.audit_retention,
         })
         .await?;
-        service.expect_detector(self.model.source(model_url, threads).detector());
+        service.expect_models(ModelFiles { folder: self.models.clone(), download });
         let key = self.key(database, address.port())?;
         let config = http::Config {
             access: key.as_deref().map_or(Access::Anyone, Access::key),

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::client::Connection;
 use super::files::ImageFiles;
 use super::galleries::InGallery;
-use super::identify::Measure;
+use super::identify::{Features, Measure};
 use super::output::{self, Format, ImageReport};
 use super::recipe::RecipeOptions;
 use crate::service::SubjectId;
@@ -70,6 +70,7 @@ struct Verdict {
     matched: bool,
     distance: f64,
     confidence: f64,
+    features: Features,
     images: Vec<ImageReport>,
     #[serde(default)]
     reference_images: Vec<ImageReport>,
@@ -95,9 +96,10 @@ impl Compare {
 }
 
 fn report(reply: &Value, format: &Format) -> Result<ExitCode> {
-    let Verdict { matched, distance, confidence, images, reference_images } = Verdict::deserialize(reply)?;
+    let Verdict { matched, distance, confidence, features, images, reference_images } = Verdict::deserialize(reply)?;
     let decision = if matched { "Match" } else { "No match" };
     let left_out = output::left_out(&reference_images) + &output::left_out(&images);
-    format.print(reply, &format!("{decision}: distance {distance:.3}, confidence {confidence:.3}{left_out}"))?;
+    let figures = format!("distance {distance:.3}, confidence {confidence:.3}; angles: {}", features.angles());
+    format.print(reply, &format!("{decision}: {figures}{left_out}"))?;
     Ok(output::exit_code(matched))
 }

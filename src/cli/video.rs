@@ -36,7 +36,7 @@ pub fn frames(video: &Path, max_frames: usize, max_bytes: usize) -> Result<Vec<(
     // Frame n is kept when n times the kept share passes a whole number.
     let kept = max_frames.min(count);
     let numbers = (0..count).filter(|n| n * kept % count < kept).map(|n| n + 1);
-    let filter = format!("select='lt(mod(n*{kept},{count}),{kept})',{SCALE},format=gray");
+    let filter = format!("select='lt(mod(n*{kept},{count}),{kept})',{SCALE}");
     let folder = tempfile::tempdir()?;
     let output =
         ["-map", "0:V:0", "-vf", &filter, "-fps_mode", "passthrough", "-pix_fmt", "yuvj420p", "-q:v", "2", "%d.jpg"];

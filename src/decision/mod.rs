@@ -1,7 +1,10 @@
-//! From measured angles to the chance that a stranger comes as near.
+//! From measured angles to the chance that a stranger comes as near: calibrated scores, and their fusion.
 
+mod embedding;
 mod evidence;
+mod fusion;
 mod strangers;
 
-pub(crate) use evidence::{Evidence, Score};
-pub(crate) use strangers::{Strangers, TAIL_PLACE};
+pub(crate) use evidence::Evidence;
+pub(crate) use fusion::{Chances, Judge, Scores};
+pub(crate) use strangers::{Prior, Strangers, TAIL_PLACE};

@@ -1,99 +1,146 @@
-//! The chance that a stranger comes as near as a candidate did.
+//! How strangers score against one probe, in one feature.
 //!
-//! The calibration is the prior, which is all that a gallery of one has. The probe's scores against
-//! the other subjects, its cohort, correct it for this probe and this site.
+//! The calibration is the prior, which is all that a gallery of one has. The probe's scores against the other
+//! subjects, its cohort, correct it for this probe and this site (T-norm: Auckenthaler, Carey and Lloyd-Thomas 2000).
 
-/// Look-alikes make the tail heavier than a normal one; Student's t with these degrees of freedom covers it.
-const FREEDOM: usize = 20;
-/// The calibration's spread counts as much as this many members of a cohort.
-const PRIOR_MEMBERS: f64 = 10.0;
-/// A cohort may narrow the spread to this share of the calibration's and no further, and may put the
-/// mean at most this far beyond it. Something that is no face is far from everyone, and must gain nothing by that.
-const LEAST_SPREAD: f64 = 0.75;
-const FURTHEST_MEAN: f64 = 0.5;
-/// A member nearer than this is likely the same person under another id.
-const DOUBLE: f64 = -4.0;
+use std::f64::consts::SQRT_2;
+
 /// In a large gallery the subject at this place is surely a stranger, and shows how heavy the tail is.
 pub(crate) const TAIL_PLACE: usize = 8;
+/// The logarithm of the odds that a member of the cohort is the probe's own person under another id, and has any one
+/// score: 1 in 20, spread over some 10 standard deviations.
+const DUPLICATE: f64 = -5.3;
 
-/// How strangers' standard scores are spread for one probe.
+/// What is believed of strangers' standard scores before a cohort is seen. Their mean is 0 and their spread 1.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Prior {
+    /// How far the mean may be off.
+    doubt: f64,
+    /// How many members of a cohort the spread of 1 counts as.
+    members: f64,
+    /// The degrees of freedom of Student's t, whose tail is heavier than a normal one, as look-alikes make it.
+    freedom: f64,
+    /// A cohort may narrow the spread, and lower the mean, this far and no further. Something that is no face is far
+    /// from everyone, and must gain nothing by that.
+    least_spread: f64,
+    least_mean: f64,
+}
+
+/// The distribution of strangers' standard scores for one probe.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Strangers {
     mean: f64,
     scale: f64,
+    freedom: f64,
+}
+
+/// The posterior of a normal distribution under its conjugate prior (Murphy 2007).
+struct Posterior {
+    mean: f64,
+    variance: f64,
+    /// How many members the mean rests on, counting the prior.
+    certainty: f64,
+    /// The logarithm of the chance of the scores that it was fitted to.
+    evidence: f64,
+}
+
+impl Prior {
+    /// For a template of this rank. With few enrolled images, a stranger under the same light can score high, so
+    /// the spread is kept wider.
+    pub fn of_patches(doubt: f64, rank: f64) -> Self {
+        let thinness = ((4.0 - rank) / 3.0).clamp(0.0, 1.0);
+        let (doubt, least_spread) = (doubt * (1.0 + 0.2 * thinness), 0.75 + 0.25 * thinness);
+        Self { doubt, members: 10.0, freedom: 20.0, least_spread, least_mean: -0.5 }
+    }
+
+    pub fn of_embedding(doubt: f64) -> Self {
+        Self { doubt, members: 60.0, freedom: 200.0, least_spread: 0.95, least_mean: -0.2 }
+    }
+
+    fn given(&self, count: f64, sum: f64, squares: f64) -> Posterior {
+        let certainty = count + self.doubt.powi(-2);
+        let mean = sum / certainty;
+        let (members, scatter) = (self.members + count, self.members + squares - sum * mean);
+        let evidence = libm::lgamma(members / 2.0)
+            - (members * scatter.ln() + certainty.ln() + count * std::f64::consts::PI.ln()) / 2.0;
+        Posterior { mean, variance: scatter / members, certainty, evidence }
+    }
 }
 
 impl Strangers {
-    /// From the scores of a fair sample of the gallery, without the candidate, whose template has this `rank`.
-    pub fn new(mut cohort: Vec<f64>, doubt: f64, rank: f64) -> Self {
+    /// From the scores of a fair sample of the gallery, without the candidate.
+    pub fn new(mut cohort: Vec<f64>, prior: Prior) -> Self {
         cohort.sort_by(f64::total_cmp);
-        // If many are that near, they are no doubles: the site makes everyone look alike.
-        let doubles = cohort.partition_point(|&score| score < DOUBLE).min(cohort.len().div_ceil(4));
-        let cohort = &cohort[doubles..];
-        let (members, sum) = (cohort.len() as f64, cohort.iter().sum::<f64>());
-        // A template of few images meets a stranger in its own light now and then, which nothing else foretells.
-        let thinness = ((4.0 - rank) / 3.0).clamp(0.0, 1.0);
-        let (doubt, least) = (doubt * (1.0 + 0.2 * thinness), LEAST_SPREAD + (1.0 - LEAST_SPREAD) * thinness);
-        let certainty = members + doubt.powi(-2);
-        let mean = sum / certainty;
-        let squares = cohort.iter().map(|score| (score - mean).powi(2)).sum::<f64>() + (mean / doubt).powi(2);
-        let spread = ((PRIOR_MEMBERS + squares) / (PRIOR_MEMBERS + members)).sqrt().max(least);
-        Self { mean: mean.min(FURTHEST_MEAN), scale: spread * (1.0 + certainty.recip()).sqrt() }
+        // The highest scores may be one person under several ids. Each count of them is tried, and the likeliest wins.
+        let (mut sum, mut squares) = (0.0, 0.0);
+        let mut best = prior.given(0.0, 0.0, 0.0);
+        for (count, score) in (1..).zip(cohort) {
+            (sum, squares) = (sum + score, squares + score * score);
+            best.evidence += DUPLICATE;
+            let posterior = prior.given(f64::from(count), sum, squares);
+            // A low score is never a duplicate's.
+            if posterior.evidence > best.evidence || score < 3.0 {
+                best = posterior;
+            }
+        }
+        let scale = best.variance.sqrt().max(prior.least_spread) * (1.0 + best.certainty.recip()).sqrt();
+        Self { mean: best.mean.max(prior.least_mean), scale, freedom: prior.freedom }
     }
 
     /// Widens the spread until it explains `score`, the one at [`TAIL_PLACE`] among `population` subjects.
     pub fn explaining(mut self, score: f64, population: usize) -> Self {
-        let share = TAIL_PLACE as f64 / population as f64;
-        while share < 0.1 && self.chance(score) < share && self.scale < 1e3 {
+        // Chance alone often puts that score where half as many subjects are expected.
+        let share = 0.5 * TAIL_PLACE as f64 / population as f64;
+        while share < 0.05 && normal_tail(self.normal_score(score)) < share && self.scale < 1e3 {
             self.scale *= 1.02;
         }
         self
     }
 
-    /// The share of strangers whose score is as low as this.
-    pub fn chance(self, score: f64) -> f64 {
-        student_below((score - self.mean) / self.scale)
+    /// The normal score that as many strangers pass as pass this one (Wallace 1959).
+    pub fn normal_score(self, score: f64) -> f64 {
+        let t = (score - self.mean) / self.scale;
+        ((self.freedom - 0.5) * (t * t / self.freedom).ln_1p()).sqrt().copysign(t)
     }
 }
 
-/// The distribution function for even degrees of freedom (Abramowitz and Stegun 26.7.4).
-fn student_below(t: f64) -> f64 {
-    let (sin, cos) = (t / (FREEDOM as f64).sqrt()).atan().sin_cos();
-    let (mut term, mut sum) = (1.0, 1.0);
-    for k in 1..FREEDOM / 2 {
-        term *= cos * cos * (2 * k - 1) as f64 / (2 * k) as f64;
-        sum += term;
-    }
-    (0.5 + 0.5 * sin * sum).clamp(0.0, 1.0)
+/// The share of a standard normal distribution that lies above `score`.
+pub(super) fn normal_tail(score: f64) -> f64 {
+    0.5 * libm::erfc(score / SQRT_2)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn chance(cohort: Vec<f64>, score: f64) -> f64 {
+        normal_tail(Strangers::new(cohort, Prior::of_patches(0.7, 4.0)).normal_score(score))
+    }
+
     #[test]
     fn the_tail_agrees_with_the_tables() {
-        for (t, share) in [(0.0, 0.5), (-1.725, 0.05), (-2.528, 0.01), (-3.552, 0.001), (3.552, 0.999)] {
-            assert!((student_below(t) / share - 1.0).abs() < 2e-3, "{t}");
+        let student = Strangers { mean: 0.0, scale: 1.0, freedom: 20.0 };
+        for (t, share) in [(0.0, 0.5), (1.725, 0.05), (2.528, 0.01), (3.552, 0.001), (-3.552, 0.999)] {
+            assert!((normal_tail(student.normal_score(t)) / share - 1.0).abs() < 5e-3, "{t}");
         }
     }
 
     #[test]
     fn a_site_where_everyone_looks_alike_matches_no_one() {
-        let cohort: Vec<f64> = (0..12).map(|i| -8.0 + f64::from(i) / 6.0).collect();
-        assert!(Strangers::new(vec![], 0.7, 4.0).chance(-9.0) < 1e-5);
-        assert!(Strangers::new(cohort, 0.7, 4.0).chance(-9.0) > 0.05);
+        assert!(chance(vec![], 9.0) < 1e-5);
+        assert!(chance((0..12).map(|i| 8.0 - f64::from(i) / 6.0).collect(), 9.0) > 0.05);
     }
 
     #[test]
-    fn one_person_under_two_ids_is_still_matched() {
-        assert!(Strangers::new(vec![-11.0, 0.3, -0.5], 0.7, 4.0).chance(-12.0) < 1e-6);
+    fn one_person_under_three_ids_is_still_matched() {
+        assert!(chance(vec![11.0, 10.0], 12.0) < 1e-6);
+        assert!(chance(vec![11.0, 10.0, -0.3, 0.5], 12.0) < 1e-6);
     }
 
     #[test]
     fn a_heavy_tail_in_a_large_gallery_raises_the_bar() {
-        let strangers = Strangers::new(vec![0.0; 16], 0.7, 4.0);
-        assert!(strangers.explaining(-2.5, 100_000).chance(-7.0) < 1e-7);
-        assert!(strangers.explaining(-6.0, 100_000).chance(-7.0) > 1e-6);
+        let strangers = Strangers::new(vec![0.0; 16], Prior::of_patches(0.7, 4.0));
+        let chance = |ninth| normal_tail(strangers.explaining(ninth, 100_000).normal_score(7.0));
+        assert!(chance(2.5) < 1e-7 && chance(6.0) > 1e-6);
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::sample::{Groups, Sample};
+use super::subset::{Groups, Subset};
 use crate::template::SetError;
 
 /// Groups are one person when their standard score against each other is under this.
@@ -21,12 +21,12 @@ const FEWEST_LONERS: usize = 9;
 /// A frame that is this like another is no loner, whatever they score.
 const COMPANION: f32 = 0.4;
 
-pub(super) fn check(sample: &Sample<'_>) -> Result<(), SetError> {
+pub(super) fn check(sample: &Subset<'_>) -> Result<(), SetError> {
     if is_mostly_loners(sample) || has_many_people(sample) { Err(SetError::Crowd) } else { Ok(()) }
 }
 
 /// A crowd with one frame each: the typical frame is a stranger even to the one that it is most like.
-fn is_mostly_loners(sample: &Sample<'_>) -> bool {
+fn is_mostly_loners(sample: &Subset<'_>) -> bool {
     if sample.len() < FEWEST_LONERS {
         return false;
     }
@@ -45,7 +45,7 @@ fn is_mostly_loners(sample: &Sample<'_>) -> bool {
 }
 
 /// A crowd with several frames each: groups join while they match, and many are left, none with most of the frames.
-fn has_many_people(sample: &Sample<'_>) -> bool {
+fn has_many_people(sample: &Subset<'_>) -> bool {
     let mut groups = Groups::new(sample.len());
     for &link in &sample.links {
         if !groups.is_weak(link, 2) {
@@ -70,7 +70,7 @@ fn has_many_people(sample: &Sample<'_>) -> bool {
     false
 }
 
-fn are_many(sample: &Sample<'_>, people: &VecDeque<Vec<usize>>) -> bool {
+fn are_many(sample: &Subset<'_>, people: &VecDeque<Vec<usize>>) -> bool {
     let is_varied = |group: &&Vec<usize>| group.len() >= VARIED_FRAMES && sample.likeness(group, group) < ONE_POSE;
     people.len() >= MANY_GROUPS || people.iter().filter(is_varied).count() >= MANY_VARIED_GROUPS
 }

@@ -3,7 +3,7 @@
 mod crowd;
 mod enrolled;
 mod quality;
-mod sample;
+mod subset;
 mod two_people;
 
 pub use enrolled::Enrolled;

@@ -1,17 +1,20 @@
 //! How good an enrolled set is, and what to capture next.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
-use crate::features::{Lighting, Side};
-use crate::registration::Frame;
+use crate::features::{Lighting, Sample, Side};
+use crate::registration::Alignment;
 use crate::template::{Recipe, Template};
 
 /// Degrees of variation under which the light has not really moved.
 const STILL_LIGHT: f32 = 6.0;
 /// The share of the eyes' distance beyond which frames blur each other.
 const LOOSE_REGISTRATION: f32 = 0.05;
+/// The strength of an embedding that 99 in 100 everyday photos reach.
+const CLEAR_FACE: f32 = 9.5;
+/// More photos than this add little to the embedding.
+const ENOUGH_PHOTOS: usize = 5;
+const GOOD: &str = "This set is good as it is.";
 
 /// The grade of a subject's images.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -24,7 +27,7 @@ pub struct Quality {
     /// How far apart two frames typically lie, as a share of the distance between the eyes.
     #[schema(example = 0.01)]
     pub registration_error: f32,
-    /// The patches that were covered, and so cannot be matched.
+    /// The patches that were covered, and so cannot be compared.
     pub covered: Vec<String>,
     /// What to capture next, in a sentence.
     #[schema(example = "This set is good as it is.")]
@@ -32,27 +35,56 @@ pub struct Quality {
 }
 
 impl Quality {
-    pub(super) fn of(recipe: &Recipe, frames: &[Frame], template: &Template, registration_error: f32) -> Self {
-        let settings = recipe.settings();
-        let lighting = Lighting::of(frames);
-        let absent = settings.patches.iter().zip(&template.parts).filter(|(_, part)| part.is_none());
-        let covered: Vec<String> = absent.map(|(patch, _)| patch.name.clone()).collect();
-        let images = frames.iter().map(Frame::digest).collect::<HashSet<_>>().len();
-        let wanted = (2 * settings.rank).saturating_sub(images);
+    /// `samples` are distinct.
+    pub(super) fn of(recipe: &Recipe, samples: &[Sample], template: &Template, registration_error: f32) -> Self {
+        let lighting = Lighting::of(&samples.iter().map(|sample| &sample.frame).collect::<Vec<_>>());
+        let absent = recipe.settings().patches.iter().zip(&template.parts).filter(|(_, part)| part.is_none());
+        let mut quality = Self {
+            images: samples.len(),
+            light_variation: lighting.variation,
+            registration_error,
+            covered: absent.map(|(patch, _)| patch.name.clone()).collect(),
+            advice: String::new(),
+        };
+        quality.advice = match samples.iter().any(|sample| sample.embedding.is_some()) && recipe.has_embedding() {
+            true => quality.advice_with_embedding(recipe, samples, template).into(),
+            false => quality.advice_for_patches(recipe, &lighting),
+        };
+        quality
+    }
 
-        let advice = if !covered.is_empty() {
-            format!("Add images in which these patches are uncovered and lit: {}.", covered.join(", "))
+    /// One clear photo is enough for the embedding. The patches want the light to vary.
+    fn advice_with_embedding(&self, recipe: &Recipe, samples: &[Sample], template: &Template) -> &'static str {
+        let is_clear = |sample: &Sample| sample.embedding.as_ref().is_some_and(|one| one.strength() >= CLEAR_FACE);
+        if recipe.settings().alignment == Alignment::Detect && samples.iter().all(|sample| sample.crop.is_none()) {
+            "Only grey frames of this person were kept. Add their photos again, and they will be recognised more often."
+        } else if template.embedding.is_none() || !samples.iter().any(is_clear) {
+            "The face is hard to make out. Add a sharp, well-lit photo that shows all of it from the front."
+        } else if 2 * self.covered.len() > recipe.settings().patches.len() {
+            "This is usable, but much of the face is covered or in shadow. A photo that shows all of it will help."
+        } else if self.images < ENOUGH_PHOTOS {
+            "This is enough to be recognised. More photos, in other light and poses, will make it surer."
+        } else if self.light_variation < STILL_LIGHT {
+            "This set is good. If the light will be hard, add photos lit from the left and from the right."
+        } else {
+            GOOD
+        }
+    }
+
+    fn advice_for_patches(&self, recipe: &Recipe, lighting: &Lighting) -> String {
+        let wanted = (2 * recipe.settings().rank).saturating_sub(self.images);
+        if !self.covered.is_empty() {
+            format!("Add images in which these patches are uncovered and lit: {}.", self.covered.join(", "))
         } else if wanted > 0 {
             format!("Add at least {wanted} more, with the light in a new place for each.")
         } else if lighting.variation < STILL_LIGHT {
             "The light hardly changes: add images lit from the left, the right, above and below.".into()
         } else if let Some(side) = lighting.unlit_sides.first() {
             format!("Add images lit from the image's {}.", if *side == Side::Left { "left" } else { "right" })
-        } else if registration_error > LOOSE_REGISTRATION {
+        } else if self.registration_error > LOOSE_REGISTRATION {
             "The face moves between images: capture the set again with the head still and only the light moving.".into()
         } else {
-            "This set is good as it is.".into()
-        };
-        Self { images, light_variation: lighting.variation, registration_error, covered, advice }
+            GOOD.into()
+        }
     }
 }

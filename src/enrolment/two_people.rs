@@ -3,7 +3,7 @@
 //! Frames are linked, most alike first, until two large groups are about to join. One person's frames
 //! join through the lights between them, and the groups match; two people's do not.
 
-use super::sample::{Groups, Sample};
+use super::subset::{Groups, Subset};
 use crate::template::SetError;
 
 /// Fewer frames than this cannot tell another person from another light.
@@ -13,7 +13,7 @@ const SMALLEST_GROUP: usize = 3;
 const SCORE_SHARE: f64 = 0.18;
 const SCORE_GAP: f64 = 2.5;
 
-pub(super) fn check(sample: &Sample<'_>) -> Result<(), SetError> {
+pub(super) fn check(sample: &Subset<'_>) -> Result<(), SetError> {
     let large = SMALLEST_GROUP.max(sample.len().div_ceil(4));
     let mut groups = Groups::new(sample.len());
     for &link in &sample.links {
@@ -29,7 +29,7 @@ pub(super) fn check(sample: &Sample<'_>) -> Result<(), SetError> {
     Ok(())
 }
 
-fn are_strangers(sample: &Sample<'_>, [first, second]: [&[usize]; 2]) -> Option<bool> {
+fn are_strangers(sample: &Subset<'_>, [first, second]: [&[usize]; 2]) -> Option<bool> {
     let between = sample.score(first, second)?;
     // No group scores much beyond this against itself, so most clean sets end here.
     if between < -20.0 * SCORE_SHARE {

@@ -3,14 +3,14 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
-use crate::registration::Frame;
+use crate::features::Sample;
 use crate::template::{PatchSelection, Recipe, patch_columns};
 
 /// The columns of one set, centred and scaled so that their products are Pearson correlations.
 #[derive(Debug, Clone)]
 pub struct Correlated(Mat<f64>);
 
-/// A set of frames as the baseline sees it: the same patches that a template is made from.
+/// A set of samples as the baseline sees it: the same patches that a template is made from.
 #[derive(Debug, Clone)]
 pub struct Baseline(Vec<Option<Correlated>>);
 
@@ -47,8 +47,8 @@ impl Correlated {
 
 impl Baseline {
     /// `None` if no selected patch has any detail.
-    pub fn new(recipe: &Recipe, frames: &[Frame], selection: &PatchSelection) -> Option<Self> {
-        let columns = patch_columns(recipe, frames, selection);
+    pub fn new(recipe: &Recipe, samples: &[impl Into<Sample> + Clone], selection: &PatchSelection) -> Option<Self> {
+        let columns = patch_columns(recipe, samples, selection);
         let parts: Vec<_> = columns.into_iter().map(|columns| Some(Correlated::new(columns?.as_ref()))).collect();
         parts.iter().any(Option::is_some).then_some(Self(parts))
     }

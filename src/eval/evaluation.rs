@@ -9,15 +9,15 @@ use super::{
     Baseline, Figure, Histogram, OperatingPoint, Person, Progress, Protocol, Quartiles, Scores, TooFewPeople, Tradeoff,
 };
 use crate::enrolment::Enrolled;
-use crate::search::{Gallery, Query, compare};
-use crate::template::{Distance, PatchSelection, Probe, Recipe, Template};
+use crate::search::{Comparison, Gallery, Query, compare};
+use crate::template::{Distance, Feature, PatchSelection, Probe, Recipe, Template};
 
 /// What is being judged.
 #[derive(Debug, Clone)]
 pub struct Matcher {
     /// The gallery's recipe. One without a calibration matches no one; see [`ensure`](super::calibration::ensure).
     pub recipe: Recipe,
-    /// The patches that each search may use.
+    /// The features and patches that each search may use.
     pub patches: PatchSelection,
     /// How two sets are compared.
     pub method: Method,
@@ -172,6 +172,18 @@ impl Evaluation {
 }
 
 impl Matcher {
+    /// Whether two features are fused.
+    pub fn fuses(&self) -> bool {
+        let has_both = self.patches.has(Feature::Embedding) && self.patches.has(Feature::Patches);
+        has_both && self.recipe.has_embedding() && self.method != Method::Correlation
+    }
+
+    /// What thresholds are tried on: the distance or, for fused features, log₁₀ of the chance that a stranger scores
+    /// as well. Angles of two kinds have no common scale.
+    pub(super) fn score(&self, comparison: &Comparison) -> f64 {
+        if self.fuses() { comparison.chance.max(f64::MIN_POSITIVE).log10() } else { comparison.distance }
+    }
+
     fn by_angles(&self, trial: &Trial<'_>, distance: Distance, tick: &(dyn Fn() + Sync)) -> Run {
         let gallery = trial.enrol(|frames| {
             tick();
@@ -195,7 +207,8 @@ impl Matcher {
                 named: probe.as_ref().and_then(|probe| half.identify(probe, &query).matched),
                 verified: (0..gallery.len()).filter(|&at| verdicts[at].as_ref().is_some_and(|v| v.matched)).collect(),
             };
-            let row = verdicts.iter().map(|verdict| verdict.as_ref().map_or(f64::INFINITY, |v| v.comparison.distance));
+            let row =
+                verdicts.iter().map(|verdict| verdict.as_ref().map_or(f64::INFINITY, |v| self.score(&v.comparison)));
             (attempt, row.collect())
         });
         Run::new(&gallery, searches)

@@ -8,14 +8,16 @@ use rand_chacha::ChaCha8Rng;
 
 use super::calibration::{self, FitError};
 use super::{Person, Population};
-use crate::registration::Frame;
-use crate::template::{Calibration, Recipe};
+use crate::features::Sample;
+use crate::template::{Calibration, EmbeddingCalibration, Recipe, RecipeError, Settings};
 
 /// A calibration, and the people that it has never seen.
 #[derive(Debug, Clone)]
 pub struct Holdout {
     /// Fitted within each population.
     pub calibration: Calibration,
+    /// The same for the embedding, if the recipe has one.
+    pub embedding: Option<EmbeddingCalibration>,
     /// How many people it was fitted to.
     pub fitted: usize,
     /// The others, pooled over the populations.
@@ -33,12 +35,23 @@ impl Holdout {
         let fitted: HashSet<_> = names.into_iter().collect();
         held_out.retain(|person| !fitted.contains(&person.name));
 
-        let frames = |population: &Population| -> Vec<Vec<Frame>> {
+        let samples = |population: &Population| -> Vec<Vec<Sample>> {
             let people = population.people.iter().filter(|person| fitted.contains(&person.name));
             people.map(|person| person.images.iter().flatten().cloned().collect()).collect()
         };
-        let sets: Vec<_> = populations.iter().map(frames).collect();
-        let calibration = calibration::fit(recipe, &sets.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-        Ok(Self { calibration, fitted: fitted.len(), held_out })
+        let sets: Vec<_> = populations.iter().map(samples).collect();
+        let sets: Vec<_> = sets.iter().map(Vec::as_slice).collect();
+        let usual = recipe.settings().embedding.as_ref();
+        let embedding = usual.map(|usual| calibration::fit_embedding(&usual.calibration, &sets)).transpose()?;
+        Ok(Self { calibration: calibration::fit(recipe, &sets)?, embedding, fitted: fitted.len(), held_out })
+    }
+
+    /// The recipe that it was fitted under, judged by these calibrations.
+    pub fn applied_to(&self, recipe: Recipe) -> Result<Recipe, RecipeError> {
+        let mut settings = Settings { calibration: Some(self.calibration.clone()), ..recipe.into() };
+        if let Some((embedding, fitted)) = settings.embedding.as_mut().zip(self.embedding.clone()) {
+            embedding.calibration = fitted;
+        }
+        settings.try_into()
     }
 }

@@ -1,8 +1,8 @@
-//! Labelled people, as registered frames.
+//! Labelled people, as registered samples.
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::registration::Frame;
+use crate::features::Sample;
 
 /// The images of one person.
 #[derive(Debug, Clone)]
@@ -10,7 +10,7 @@ pub struct Person {
     /// The label.
     pub name: String,
     /// `None` where registration found no usable face. Such an image still takes its turn in a set.
-    pub images: Vec<Option<Frame>>,
+    pub images: Vec<Option<Sample>>,
 }
 
 /// People seen under one kind of conditions.
@@ -23,13 +23,14 @@ pub struct Population {
 }
 
 impl Population {
-    /// Joins the images of people who share a name. A frame that a person has twice counts once.
+    /// Joins the images of people who share a name. A sample that a person has twice counts once.
     pub fn pooled(populations: &[Self]) -> Self {
-        let mut images: BTreeMap<&str, Vec<Option<Frame>>> = BTreeMap::new();
+        let mut images: BTreeMap<&str, Vec<Option<Sample>>> = BTreeMap::new();
         let mut seen = HashSet::new();
         for person in populations.iter().flat_map(|population| &population.people) {
-            let is_new =
-                |image: &&Option<Frame>| image.as_ref().is_none_or(|frame| seen.insert((&person.name, frame.digest())));
+            let is_new = |image: &&Option<Sample>| {
+                image.as_ref().is_none_or(|sample| seen.insert((&person.name, sample.digest())))
+            };
             images.entry(&person.name).or_default().extend(person.images.iter().filter(is_new).cloned());
         }
         let people = images.into_iter().map(|(name, images)| Person { name: name.into(), images }).collect();

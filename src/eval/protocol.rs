@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Person;
 use super::people::usual_count;
-use crate::registration::Frame;
+use crate::features::Sample;
 
 /// How images are dealt out. No image is ever in two sets of one trial.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -38,8 +38,8 @@ pub struct TooFewPeople {
 /// One deal. Subjects are numbered in the order of the people who take part.
 pub(super) struct Trial<'a> {
     pub number: usize,
-    enrolments: Vec<Vec<&'a Frame>>,
-    probes: Vec<(usize, Vec<&'a Frame>)>,
+    enrolments: Vec<Vec<&'a Sample>>,
+    probes: Vec<(usize, Vec<&'a Sample>)>,
 }
 
 impl Protocol {
@@ -70,7 +70,7 @@ impl Protocol {
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(number as u64);
         let mut trial = Trial { number, enrolments: Vec::new(), probes: Vec::new() };
-        let usable = |images: &[Option<&'a Frame>]| images.iter().copied().flatten().collect();
+        let usable = |images: &[Option<&'a Sample>]| images.iter().copied().flatten().collect();
         for (subject, person) in people.iter().enumerate() {
             let mut images: Vec<_> = person.images.iter().map(Option::as_ref).collect();
             images.shuffle(&mut rng);
@@ -93,19 +93,19 @@ impl Trial<'_> {
         self.enrolments.len() + self.probes.len()
     }
 
-    /// What `enrol` makes of each subject's frames.
-    pub fn enrol<T: Send>(&self, enrol: impl Fn(&[Frame]) -> T + Sync) -> Vec<T> {
-        self.enrolments.par_iter().map(|frames| enrol(&owned(frames))).collect()
+    /// What `enrol` makes of each subject's samples.
+    pub fn enrol<T: Send>(&self, enrol: impl Fn(&[Sample]) -> T + Sync) -> Vec<T> {
+        self.enrolments.par_iter().map(|samples| enrol(&owned(samples))).collect()
     }
 
-    /// What `search` makes of each probe's own subject and frames.
-    pub fn search<T: Send>(&self, search: impl Fn(usize, &[Frame]) -> T + Sync) -> Vec<T> {
-        self.probes.par_iter().map(|(own, frames)| search(*own, &owned(frames))).collect()
+    /// What `search` makes of each probe's own subject and samples.
+    pub fn search<T: Send>(&self, search: impl Fn(usize, &[Sample]) -> T + Sync) -> Vec<T> {
+        self.probes.par_iter().map(|(own, samples)| search(*own, &owned(samples))).collect()
     }
 }
 
-fn owned(frames: &[&Frame]) -> Vec<Frame> {
-    frames.iter().copied().cloned().collect()
+fn owned(samples: &[&Sample]) -> Vec<Sample> {
+    samples.iter().copied().cloned().collect()
 }
 
 /// One row of a score matrix. A pair that lacks its probe or its enrolment is infinitely far apart.

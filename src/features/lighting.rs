@@ -26,7 +26,7 @@ pub(crate) struct Lighting {
 
 impl Lighting {
     /// A change of exposure alone is no variation.
-    pub fn of(frames: &[Frame]) -> Self {
+    pub fn of(frames: &[&Frame]) -> Self {
         let unit = |values: Vec<f32>| {
             let length = dot(&values, &values).sqrt().max(f32::MIN_POSITIVE);
             values.into_iter().map(|value| value / length).collect::<Vec<_>>()

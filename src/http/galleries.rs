@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::AppState;
 use super::extract::{JsonBody, NoOptions};
 use super::problem::Result;
-use crate::service::{Caller, GalleryName, GallerySummary, Service};
+use crate::service::{Caller, GalleryName, GallerySummary, Service, UnreadableGallery};
 use crate::template::RecipeRequest;
 
 pub fn routes() -> OpenApiRouter<AppState> {
@@ -31,6 +31,8 @@ pub struct GalleryPath {
 #[derive(Serialize, ToSchema)]
 struct GalleryList {
     galleries: Vec<GallerySummary>,
+    /// Those that are out of use.
+    unreadable: Vec<UnreadableGallery>,
 }
 
 pub fn created_or_ok(created: bool) -> StatusCode {
@@ -46,7 +48,7 @@ async fn list_galleries(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
 ) -> Json<GalleryList> {
-    Json(GalleryList { galleries: service.galleries(&caller) })
+    Json(GalleryList { galleries: service.galleries(&caller), unreadable: service.unreadable_galleries(&caller) })
 }
 
 /// Create a gallery

@@ -18,7 +18,7 @@ use super::sets::{ImageSet, PairForm, PairJson, SetForm, SetJson, SetPair};
 use super::subjects::SubjectPath;
 use crate::grassmann::Metric;
 use crate::service::{Caller, Identification, MatchOptions, Service, SetComparison, Verification};
-use crate::template::Distance;
+use crate::template::{Distance, Feature};
 
 pub fn routes() -> OpenApiRouter<AppState> {
     OpenApiRouter::new().routes(routes!(identify)).routes(routes!(verify)).routes(routes!(compare))
@@ -35,6 +35,9 @@ macro_rules! match_query {
             $($own)*
             /// The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
             patches: Option<String>,
+            /// Decide by this feature alone. By default the recipe's features are fused.
+            #[param(nullable = false)]
+            feature: Option<Feature>,
             /// How a patch's principal angles become a distance. The recipe's by default.
             #[param(nullable = false)]
             metric: Option<Metric>,
@@ -46,7 +49,7 @@ macro_rules! match_query {
         impl From<$name> for MatchOptions {
             fn from(query: $name) -> Self {
                 let distance = Distance { metric: query.metric, angles: query.angles.map(NonZeroUsize::get) };
-                Self { patches: query.patches, distance }
+                Self { patches: query.patches, feature: query.feature, distance }
             }
         }
     };
@@ -66,7 +69,7 @@ match_query!(SearchQuery {
 
 /// Identify a set
 ///
-/// Ranks the gallery by distance to the probe set, and names the match if there is one.
+/// Ranks the gallery against the probe set, surest first, and names the match if there is one.
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/identify", tag = "matching",
     params(GalleryPath, SearchQuery),

@@ -1,16 +1,29 @@
-//! Health and metrics. They need no key, so they say nothing of anyone.
+//! Health, models and metrics. They need no key, so they say nothing of anyone.
 
+use axum::Json;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
 use super::problem::Result;
+use crate::service::ModelStatus;
 
 pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new().routes(routes!(health)).routes(routes!(readiness)).routes(routes!(metrics))
+    OpenApiRouter::new()
+        .routes(routes!(health))
+        .routes(routes!(readiness))
+        .routes(routes!(list_models))
+        .routes(routes!(metrics))
+}
+
+#[derive(Serialize, ToSchema)]
+struct ModelList {
+    models: Vec<ModelStatus>,
 }
 
 /// Is the process alive?
@@ -30,6 +43,17 @@ async fn health() -> &'static str {
 async fn readiness(State(state): State<AppState>) -> Result<&'static str> {
     state.service.ready().await?;
     Ok("ready\n")
+}
+
+/// Does it have its models?
+///
+/// Without them it is ready all the same, but only for aligned crops.
+#[utoipa::path(
+    get, path = "/v1/models", tag = "operations",
+    responses((status = OK, description = "Each model, with what to do if it is missing", body = ModelList))
+)]
+async fn list_models(State(state): State<AppState>) -> Json<ModelList> {
+    Json(ModelList { models: state.service.models() })
 }
 
 /// Metrics for Prometheus

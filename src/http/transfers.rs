@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use futures_util::TryStreamExt;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tokio_util::io::StreamReader;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -18,7 +18,7 @@ use utoipa_axum::routes;
 use super::AppState;
 use super::extract::{Binary, JsonBody, NoOptions, parse_document};
 use super::galleries::GalleryPath;
-use super::problem::Result;
+use super::problem::{Problem, Result};
 use crate::service::{Caller, GalleryName, GallerySummary, Rebuilt, Service};
 use crate::template::RecipeRequest;
 
@@ -33,21 +33,24 @@ pub fn routes() -> OpenApiRouter<AppState> {
 #[serde(deny_unknown_fields)]
 #[schema(example = json!({"into": "cheek", "recipe": {"patches": ["left-cheek"]}}))]
 struct RebuildRequest {
-    /// The new gallery's name. A gallery that has it must be empty.
-    #[schema(value_type = String, min_length = 1, max_length = 128)]
-    into: GalleryName,
+    /// The new gallery's name. A gallery that has it must be empty. Give this or `in_place`.
+    #[schema(value_type = Option<String>, nullable = false, min_length = 1, max_length = 128)]
+    into: Option<GalleryName>,
+    /// Let the new gallery take this one's name and place. With no `recipe` it keeps its own, upgraded if it is old.
+    #[serde(default)]
+    in_place: bool,
     /// A preset plus overrides. `alignment` and `false_match_rate` are the source's unless given.
     #[serde(default)]
     #[schema(value_type = RecipeRequest)]
     recipe: Map<String, Value>,
-    /// Leave out the subjects that cannot be rebuilt, rather than make no gallery.
+    /// Leave out the subjects that cannot be rebuilt, rather than make no gallery. Not with `in_place`.
     #[serde(default)]
     skip_failed: bool,
 }
 
 /// Build a new gallery from this one
 ///
-/// Each subject's kept frames are compressed again under another recipe, and its metadata is carried over.
+/// Each subject's kept samples are compressed again under another recipe, and its metadata is carried over.
 /// The new gallery appears whole or not at all.
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/rebuild", tag = "galleries", params(GalleryPath),
@@ -59,17 +62,28 @@ async fn rebuild_gallery(
     Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
     _: Query<NoOptions>,
-    JsonBody(RebuildRequest { into, mut recipe, skip_failed }): JsonBody<RebuildRequest>,
+    JsonBody(RebuildRequest { into, in_place, mut recipe, skip_failed }): JsonBody<RebuildRequest>,
 ) -> Result<(StatusCode, Json<Rebuilt>)> {
-    let source = service.gallery(&gallery).await?;
-    source.recipe.hand_down(&mut recipe);
-    let recipe = parse_document(Value::Object(recipe).to_string().as_bytes())?;
+    if in_place == into.is_some() {
+        return Err(Problem::invalid_body("give either `into`, the new gallery's name, or `\"in_place\": true`"));
+    }
+    if in_place && skip_failed {
+        return Err(Problem::invalid_body("`skip_failed` would lose subjects under `in_place`; erase them instead"));
+    }
+    let source = service.gallery(&gallery).await?.recipe;
+    let recipe = if in_place && recipe.is_empty() {
+        json!(source.upgraded().unwrap_or(source))
+    } else {
+        source.hand_down(&mut recipe);
+        Value::Object(recipe)
+    };
+    let recipe = parse_document(recipe.to_string().as_bytes())?;
     Ok((StatusCode::CREATED, Json(service.rebuild(&caller, &gallery, into, recipe, skip_failed).await?)))
 }
 
 /// Export a gallery
 ///
-/// One checksummed file with the recipe and every subject's metadata, template and frames. It is not encrypted.
+/// One checksummed file with the recipe and every subject's metadata, template and samples. It is not encrypted.
 #[utoipa::path(
     get, path = "/v1/galleries/{gallery}/export", tag = "galleries", params(GalleryPath),
     responses((status = OK, description = "The file", body = Binary, content_type = "application/octet-stream"))

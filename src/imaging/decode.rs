@@ -1,4 +1,4 @@
-//! Bytes to a grey picture. The format is told by content alone.
+//! Bytes to a picture. The format is told by content alone.
 
 use std::io::Cursor;
 use std::panic::catch_unwind;
@@ -9,13 +9,13 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
-use super::limits::{check_size, jpeg_options};
-use super::picture::Picture;
+use super::limits::{check_size, jpeg_colour, jpeg_options};
+use super::picture::{Colour, Picture};
 use super::{Refusal, footprint};
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Picture, Refusal> {
+pub(crate) fn decode(bytes: &[u8], colour: Colour) -> Result<Picture, Refusal> {
     let format = format_of(bytes)?;
-    catch_unwind(|| decode_as(bytes, format)).unwrap_or_else(|_| Err(decoder_failed()))
+    catch_unwind(|| decode_as(bytes, format, colour)).unwrap_or_else(|_| Err(decoder_failed()))
 }
 
 /// What a decoder's panic comes to.
@@ -53,26 +53,33 @@ fn format_of(bytes: &[u8]) -> Result<ImageFormat, Refusal> {
     }
 }
 
-fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<Picture, Refusal> {
+fn decode_as(bytes: &[u8], format: ImageFormat, colour: Colour) -> Result<Picture, Refusal> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
     check_size(decoder.dimensions())?;
-    let _turn = footprint::take_turn(bytes, decoder.dimensions());
+    let _turn = footprint::take_turn(bytes, decoder.dimensions(), colour);
     // The JPEG decoder would fill the missing part with grey and report nothing.
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         return Err(Refusal::Damaged("the JPEG has no end marker".into()));
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let grey = (format == ImageFormat::Jpeg).then(|| jpeg_luma(bytes)).flatten();
-    let image = grey.map_or_else(|| DynamicImage::from_decoder(decoder), |grey| Ok(grey.into()))?;
-    Ok(Picture::new(image, orientation))
+    match (format == ImageFormat::Jpeg).then(|| camera_jpeg(bytes, orientation, colour)).flatten() {
+        Some(picture) => Ok(picture),
+        None => Ok(Picture::new(DynamicImage::from_decoder(decoder)?, orientation, colour)),
+    }
 }
 
-/// The grey channel that a camera's JPEG stores by itself, which takes half the time of colour or less.
-fn jpeg_luma(bytes: &[u8]) -> Option<GrayImage> {
+/// A camera's JPEG stores grey and colour apart, as a picture does. Grey alone takes half the time or less.
+fn camera_jpeg(bytes: &[u8], orientation: Orientation, colour: Colour) -> Option<Picture> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), jpeg_options());
     decoder.decode_headers().ok()?;
-    let (width, height) = decoder.dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr))?;
-    GrayImage::from_raw(width as u32, height as u32, decoder.decode().ok()?)
+    let info = decoder.info().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr))?;
+    if jpeg_colour(&info, colour) == Colour::Dropped {
+        let grey = GrayImage::from_raw(info.width.into(), info.height.into(), decoder.decode().ok()?)?;
+        return Some(Picture::new(grey.into(), orientation, Colour::Dropped));
+    }
+    let options = jpeg_options().jpeg_set_out_colorspace(ColorSpace::YCbCr);
+    let samples = JpegDecoder::new_with_options(ZCursor::new(bytes), options).decode().ok()?;
+    Some(Picture::of_ycbcr(&samples, info.width.into(), orientation))
 }
 
 /// Whether an end marker follows the first scan. Header segments are stepped over, because an EXIF

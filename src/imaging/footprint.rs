@@ -9,7 +9,8 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
-use super::limits::{check_size, jpeg_options};
+use super::limits::{check_size, jpeg_colour, jpeg_options};
+use super::picture::Colour;
 
 /// The bytes of decoded pictures that one set may keep. The others are decoded again when needed.
 pub(crate) const KEPT_BYTES: usize = 64 << 20;
@@ -23,16 +24,15 @@ static LARGE_DECODING: Mutex<()> = Mutex::new(());
 /// In bytes.
 #[derive(Default)]
 struct Footprint {
-    /// The grey picture.
     picture: usize,
     /// What is freed once the picture is made.
     scratch: usize,
 }
 
 /// About the most bytes that `threads` take at once to decode these files and find their faces.
-pub fn decoding_memory<'a>(files: impl Iterator<Item = &'a [u8]>, threads: usize) -> usize {
+pub fn decoding_memory<'a>(files: impl Iterator<Item = &'a [u8]>, threads: usize, colour: Colour) -> usize {
     let (mut pictures, mut scratch): (Vec<_>, Vec<_>) =
-        files.map(Footprint::of).map(|one| (one.picture, one.scratch)).unzip();
+        files.map(|file| Footprint::of(file, colour)).map(|one| (one.picture, one.scratch)).unzip();
     pictures.sort_unstable_by(|a, b| b.cmp(a));
     scratch.sort_unstable_by(|a, b| b.cmp(a));
     let (in_hand, waiting) = pictures.split_at(threads.min(pictures.len()));
@@ -42,22 +42,23 @@ pub fn decoding_memory<'a>(files: impl Iterator<Item = &'a [u8]>, threads: usize
 }
 
 /// Waits for any other large decoding to end, if this is one. A decoder uses no other thread, so this cannot deadlock.
-pub(crate) fn take_turn(file: &[u8], (width, height): (u32, u32)) -> Option<MutexGuard<'static, ()>> {
-    let is_large = u64::from(width) * u64::from(height) > LARGE_PIXELS && Footprint::of(file).scratch > LARGE_SCRATCH;
+pub(crate) fn take_turn(file: &[u8], (width, height): (u32, u32), colour: Colour) -> Option<MutexGuard<'static, ()>> {
+    let is_large =
+        u64::from(width) * u64::from(height) > LARGE_PIXELS && Footprint::of(file, colour).scratch > LARGE_SCRATCH;
     is_large.then(|| LARGE_DECODING.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 impl Footprint {
     /// Nothing for a file that will be refused at its header.
-    fn of(file: &[u8]) -> Self {
+    fn of(file: &[u8], colour: Colour) -> Self {
         let read = || match image::guess_format(file).ok()? {
-            ImageFormat::Jpeg => Self::of_jpeg(file),
-            format => Self::of_format(file, format),
+            ImageFormat::Jpeg => Self::of_jpeg(file, colour),
+            format => Self::of_format(file, format, colour),
         };
         catch_unwind(read).ok().flatten().unwrap_or_default()
     }
 
-    fn of_jpeg(file: &[u8]) -> Option<Self> {
+    fn of_jpeg(file: &[u8], colour: Colour) -> Option<Self> {
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), jpeg_options());
         decoder.decode_headers().ok()?;
         let info = decoder.info()?;
@@ -66,11 +67,12 @@ impl Footprint {
         // A progressive file is held whole as 16-bit coefficients, of which the colour may have fewer.
         let samples = pixels + channels.saturating_sub(1) * pixels / info.sample_ratio.sample().max(1);
         let coefficients = if info.sof.is_progressive() { 2 * samples } else { 0 };
-        let colour = if is_grey_inside { 0 } else { channels * pixels };
-        Some(Self { picture: pixels, scratch: file.len() + coefficients + colour })
+        let chroma = if channels > 1 && jpeg_colour(&info, colour) == Colour::Kept { pixels / 2 } else { 0 };
+        let decoded = if is_grey_inside && chroma == 0 { 0 } else { channels * pixels };
+        Some(Self { picture: pixels + chroma, scratch: file.len() + coefficients + decoded })
     }
 
-    fn of_format(file: &[u8], format: ImageFormat) -> Option<Self> {
+    fn of_format(file: &[u8], format: ImageFormat, wanted: Colour) -> Option<Self> {
         let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().ok()?;
         let (pixels, colour) = (pixels(decoder.dimensions())?, decoder.color_type());
         let stored = usize::from(colour.bytes_per_pixel());
@@ -85,7 +87,8 @@ impl Footprint {
             ImageFormat::WebP | ImageFormat::Gif => 4,
             _ => 0,
         };
-        Some(Self { picture: picture * pixels, scratch: (converting + copy) * pixels })
+        let chroma = if colour.has_color() && wanted == Colour::Kept { pixels / 2 } else { 0 };
+        Some(Self { picture: picture * pixels + chroma, scratch: (converting + copy) * pixels })
     }
 }
 

@@ -1,5 +1,7 @@
 //! Image files and pixels: unpacking, decoding, resampling and filters.
 
+mod channel;
+mod colour;
 mod decode;
 mod detection;
 mod filter;
@@ -12,6 +14,8 @@ mod refusal;
 mod tones;
 mod unpack;
 
+pub(crate) use channel::WHITE;
+pub(crate) use colour::ColourPlane;
 pub(crate) use decode::decode;
 pub use decode::is_video;
 pub(crate) use detection::Marks;
@@ -20,7 +24,8 @@ pub(crate) use footprint::KEPT_BYTES;
 pub use footprint::decoding_memory;
 pub(crate) use geometry::{Affine, distance};
 pub use geometry::{Eyes, Point};
-pub(crate) use picture::{Picture, WHITE};
+pub use picture::Colour;
+pub(crate) use picture::Picture;
 pub(crate) use plane::{Plane, is_flat};
 pub use refusal::{MAX_PIXELS, MIN_FACE_WIDTH, Refusal};
 pub(crate) use tones::{DIRECTIONS, Tones, edges};

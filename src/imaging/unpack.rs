@@ -6,13 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
 use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, Frames, GrayImage, ImageDecoder, ImageFormat, RgbaImage};
+use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat, RgbaImage};
 use zip::ZipArchive;
 
 use super::Refusal;
 use super::decode::decoder_failed;
 use super::limits::check_size;
-use super::picture::luma;
 
 /// The most images that one request may come to.
 pub const MAX_IMAGES: usize = 1_000;
@@ -155,7 +154,7 @@ impl<'a> Unpacker<'a> {
                 let frame = frame.map(image::Frame::into_buffer).map_err(Refusal::from);
                 let pixels = frame.as_ref().map_or(0, |frame| frame.pixels().len());
                 spend(&mut self.pixels, pixels as u64, MAX_FRAME_PIXELS, Overflow::Pixels)?;
-                let packed = frame.and_then(|frame| pack(&frame));
+                let packed = frame.and_then(|frame| pack(frame));
                 self.keep(packed.as_ref().map_or(0, Vec::len) as u64)?;
                 frames.push(packed);
                 if frames.len() > MAX_IMAGES || frames.last().is_some_and(Result::is_err) {
@@ -215,12 +214,11 @@ fn animation(file: &[u8]) -> Option<(u64, Frames<'_>)> {
     })
 }
 
-/// A frame as a grey PNG, so that a long animation never lies in memory decoded.
-fn pack(frame: &RgbaImage) -> Result<Vec<u8>, Refusal> {
-    let grey = GrayImage::from_raw(frame.width(), frame.height(), luma(frame.as_raw(), 4, |value| value as u8));
+/// A frame as a PNG, so that a long animation never lies in memory decoded.
+fn pack(frame: RgbaImage) -> Result<Vec<u8>, Refusal> {
     let mut file = Vec::new();
     let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up);
-    grey.expect("there is a level for each pixel").write_with_encoder(encoder)?;
+    DynamicImage::from(frame).into_rgb8().write_with_encoder(encoder)?;
     file.shrink_to_fit();
     Ok(file)
 }

@@ -1,18 +1,26 @@
 //! The few hundred bytes of a subject that stay in memory, for the shortlist.
 
+use super::embeddings::EmbeddingCode;
 use crate::features::Normalisation;
-use crate::simd;
 use crate::template::{Part, Recipe, Template};
+use crate::{sections, simd};
 
-/// The signs of the leading vector of each normalised part of a template: one bit to a value.
+const FORMAT_VERSION: u8 = 2;
+const SIGNS: u8 = b'P';
+const EMBEDDING: u8 = b'E';
+
+/// The signs of the leading vector of each normalised part of a template, and that of its embeddings in bytes.
 ///
 /// Raw pixels are all positive, so a recipe with nothing else has empty codes and is always searched exactly.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Code(pub(super) Vec<u64>);
+pub struct Code {
+    pub(super) signs: Vec<u64>,
+    pub(super) embedding: Option<EmbeddingCode>,
+}
 
 /// Stored bytes are not a code of this recipe.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("a stored code is damaged or of another recipe")]
+#[error("a stored code is damaged, of another recipe or from a newer release")]
 pub struct UnreadableCode;
 
 impl Code {
@@ -24,20 +32,33 @@ impl Code {
                 simd::sign_bits(bases.vector(0, 0), &mut words[field.words()]);
             }
         }
-        Self(words)
+        Self { signs: words, embedding: template.embedding.as_ref().map(EmbeddingCode::new) }
     }
 
-    /// The stored form: little-endian words.
+    /// The stored form: a version byte, and a tagged section for each feature. The signs are little-endian words.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.iter().flat_map(|word| word.to_le_bytes()).collect()
+        let mut bytes = vec![FORMAT_VERSION];
+        sections::put(&mut bytes, SIGNS, &self.signs.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+        if let Some(embedding) = &self.embedding {
+            sections::put(&mut bytes, EMBEDDING, &embedding.to_bytes());
+        }
+        bytes
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe.
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8], recipe: &Recipe) -> Result<Self, UnreadableCode> {
-        if bytes.len() != 8 * words(recipe) {
-            return Err(UnreadableCode);
-        }
-        Ok(Self(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect()))
+        let length = 8 * words(recipe);
+        let [signs, embedding] = match bytes {
+            // The first format had the signs alone, with no version.
+            _ if bytes.len() == length => [Some(bytes), None],
+            [FORMAT_VERSION, rest @ ..] => sections::read(rest, [SIGNS, EMBEDDING]).ok_or(UnreadableCode)?,
+            _ => return Err(UnreadableCode),
+        };
+        let signs = signs.filter(|signs| signs.len() == length).ok_or(UnreadableCode)?;
+        Ok(Self {
+            signs: signs.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect(),
+            embedding: embedding.map(|bytes| EmbeddingCode::from_bytes(bytes).ok_or(UnreadableCode)).transpose()?,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod code;
 mod codes;
+mod embeddings;
 mod shortlist;
 mod sketch;
 

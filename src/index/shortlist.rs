@@ -1,4 +1,4 @@
-//! The codes of a gallery's subjects, and the shortlist that they give in three passes.
+//! The codes of a gallery's subjects, and the shortlist that each feature's codes give.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Code;
 use super::code::{Field, fields, words};
 use super::codes::Codes;
+use super::embeddings::EmbeddingCode;
 use super::sketch::{Signs, Sweep};
 use crate::simd::BLOCK;
 use crate::template::{Probe, Recipe};
@@ -35,6 +36,8 @@ pub struct Index<K> {
     slots: BTreeMap<K, usize>,
     keys: Vec<K>,
     codes: Codes,
+    /// By slot; `None` if the recipe has no embedding.
+    embeddings: Option<Vec<EmbeddingCode>>,
 }
 
 impl<K: Ord + Clone + Send + Sync> Index<K> {
@@ -44,7 +47,8 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
         let mut layers: Vec<_> = fields.chunk_by(|a, b| a.layer == b.layer).collect();
         layers.sort_by_key(|layer| layer.iter().map(|field| field.bits).sum::<usize>());
         let [coarse, fine] = [layers.first(), layers.last()].map(|layer| layer.copied().unwrap_or_default().to_vec());
-        Self { codes: Codes::new(words(recipe), &coarse), fields, coarse, fine, slots: BTreeMap::new(), keys: vec![] }
+        let (codes, embeddings) = (Codes::new(words(recipe), &coarse), recipe.has_embedding().then(Vec::new));
+        Self { codes, embeddings, fields, coarse, fine, slots: BTreeMap::new(), keys: vec![] }
     }
 
     /// Adds a subject, or replaces its code.
@@ -54,13 +58,20 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
             self.keys.push(key);
             self.codes.resize(self.len());
         }
-        self.codes.set(slot, &code.0);
+        self.codes.set(slot, &code.signs);
+        if let Some(embeddings) = &mut self.embeddings {
+            embeddings.resize(self.keys.len(), EmbeddingCode::ABSENT);
+            embeddings[slot] = code.embedding.unwrap_or(EmbeddingCode::ABSENT);
+        }
     }
 
     /// Forgets a subject. The last one moves into its slot.
     pub fn remove(&mut self, key: &K) {
         let Some(slot) = self.slots.remove(key) else { return };
         self.keys.swap_remove(slot);
+        if let Some(embeddings) = &mut self.embeddings {
+            embeddings.swap_remove(slot);
+        }
         let last = self.codes.get(self.len()).to_vec();
         self.codes.set(self.len(), &vec![0; last.len()]);
         if let Some(moved) = self.keys.get(slot) {
@@ -85,11 +96,35 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
         self.slots.keys()
     }
 
-    /// The `count` subjects whose codes are most like the probe, or all if the recipe has no codes.
+    /// For each feature of the probe, the `count` subjects whose codes are most like it. A recipe of raw pixels has no
+    /// codes for its patches, and gets every subject.
     pub fn shortlist(&self, probe: &Probe, count: usize) -> Vec<K> {
-        if self.fields.is_empty() || self.len() <= count {
+        let has_patches = probe.parts.iter().any(Option::is_some);
+        if has_patches && self.fields.is_empty() || self.len() <= count {
             return self.keys().cloned().collect();
         }
+        let by_patches = || if has_patches { self.nearest_by_patches(probe, count) } else { Vec::new() };
+        let (mut slots, more) = match self.embeddings.as_ref().zip(probe.embedding.as_ref()) {
+            Some((codes, space)) => rayon::join(by_patches, || EmbeddingCode::new(space).nearest(codes, count.max(1))),
+            None => (by_patches(), Vec::new()),
+        };
+        slots.extend(more);
+        slots.sort_unstable();
+        slots.dedup();
+        slots.into_iter().map(|slot| self.keys[slot].clone()).collect()
+    }
+
+    /// The subjects that have an embedding, in order, each with its cosine to the probe's and its strength.
+    pub(crate) fn embedding_cosines(&self, probe: &Probe) -> impl Iterator<Item = (&K, f64, f32)> {
+        let both = self.embeddings.as_ref().zip(probe.embedding.as_ref().map(EmbeddingCode::new));
+        both.into_iter().flat_map(move |(codes, own)| {
+            let present = self.slots.iter().filter(|(_, slot)| codes[**slot] != EmbeddingCode::ABSENT);
+            present.map(move |(key, &slot)| (key, own.cosine(&codes[slot]), codes[slot].strength()))
+        })
+    }
+
+    /// Three passes, each over fewer subjects and more of their bits.
+    fn nearest_by_patches(&self, probe: &Probe, count: usize) -> Vec<usize> {
         let wanted = (self.len() / SWEEP_KEEPS).clamp(FEWEST_SURVIVORS, MOST_SURVIVORS).max(8 * count);
         let shown = self.fine.iter().filter(|field| probe.parts[field.index].is_some());
         let glanced: Vec<Field> = shown.take(GLANCE_PATCHES).copied().collect();
@@ -98,7 +133,7 @@ impl<K: Ord + Clone + Send + Sync> Index<K> {
             || [&glanced, &self.fields].map(|fields| Signs::new(probe, fields)),
         );
         let slots = self.nearest(slots, &glance, (wanted / GLANCE_KEEPS).max(8 * count));
-        self.nearest(slots, &whole, count).into_iter().map(|slot| self.keys[slot].clone()).collect()
+        self.nearest(slots, &whole, count)
     }
 
     /// The slots of about the `wanted` best in the first pass.

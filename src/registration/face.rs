@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::crop::FaceCrop;
 use super::follow::{FaceChoice, Selection};
 use super::frame::{Digest, Frame};
-use crate::imaging::{Detection, Eyes, MIN_FACE_WIDTH, Plane, Refusal, is_flat};
+use crate::imaging::{Colour, Detection, Eyes, MIN_FACE_WIDTH, Plane, Refusal, is_flat};
 
 /// How images become face frames.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -24,6 +25,8 @@ pub struct Framing {
     pub alignment: Alignment,
     /// The frame's width and height in pixels.
     pub size: [usize; 2],
+    /// Where colour is kept, faces are found in colour and each gets a [`FaceCrop`].
+    pub colour: Colour,
 }
 
 /// One image file of a set.
@@ -42,6 +45,8 @@ pub struct Photo<'a> {
 pub struct Face {
     /// The face, cut out and upright.
     pub frame: Frame,
+    /// The same face for the embedding, if the framing keeps colour and the image is more than the frame.
+    pub crop: Option<FaceCrop>,
     /// Where the frame's eyes lie in the image.
     pub eyes: Eyes,
     /// What put the frame there.

@@ -61,8 +61,15 @@ impl FaceChoice {
             Self::Index(index) => return (index < faces.len()).then_some(index),
             Self::Box(bounds) => bounds,
         };
-        let mut inside = (0..faces.len()).filter(|&face| faces[face].bounds().shared(bounds)[0] > 0.5);
-        inside.next().filter(|_| inside.next().is_none())
+        let overlaps = faces.iter().map(|face| face.bounds().shared(bounds)).enumerate();
+        let mut inside: Vec<_> = overlaps.filter(|(_, [of_smaller, _])| *of_smaller > 0.5).collect();
+        inside.sort_by(|(_, a), (_, b)| b[1].total_cmp(&a[1]));
+        match inside[..] {
+            [(only, _)] => Some(only),
+            // A box that fits one face closely still means that face when another peers over its shoulder.
+            [(best, [_, fit]), (_, [_, next]), ..] if fit > 0.5 && fit > 1.25 * next => Some(best),
+            _ => None,
+        }
     }
 }
 

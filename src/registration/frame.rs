@@ -1,4 +1,6 @@
-//! The registered face frame: all that is ever kept of an image.
+//! The registered face frame: the grey pixels that patches are cut from.
+
+use std::sync::Arc;
 
 use image::GrayImage;
 
@@ -10,17 +12,17 @@ pub(super) const EYES: [Point; 2] = [[0.2, 0.24], [0.8, 0.24]];
 const FORMAT_VERSION: u8 = 1;
 const LEVELS_PER_GREY: f32 = u16::MAX as f32 / WHITE;
 
-/// A fingerprint of the image that a frame came from.
+/// A fingerprint of the image that a frame came from, and of which face of it this is.
 pub type Digest = [u8; 16];
 
 /// A face from brow to chin, in grey, with the eyes at (0.20, 0.24) and (0.80, 0.24).
 ///
-/// It has 16 bits to a pixel, because scaling a dark image down gains precision that 8 would lose.
+/// It has 16 bits to a pixel, because scaling a dark image down gains precision that 8 would lose. Clones are cheap.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Frame {
     width: u16,
     height: u16,
-    levels: Vec<u16>,
+    levels: Arc<[u16]>,
     digest: Digest,
 }
 
@@ -31,7 +33,7 @@ pub struct UnreadableFrame;
 
 impl Frame {
     pub(super) fn new(plane: &Plane, digest: Digest) -> Self {
-        Self { width: plane.width as u16, height: plane.height as u16, levels: levels(plane), digest }
+        Self { width: plane.width as u16, height: plane.height as u16, levels: levels(plane).into(), digest }
     }
 
     /// Takes an aligned crop as a frame, at its own size.
@@ -76,7 +78,7 @@ impl Frame {
         let mut bytes = Vec::with_capacity(21 + 2 * self.levels.len());
         bytes.push(FORMAT_VERSION);
         bytes.extend(self.digest);
-        bytes.extend([self.width, self.height].iter().chain(&self.levels).flat_map(|number| number.to_le_bytes()));
+        bytes.extend([self.width, self.height].iter().chain(&*self.levels).flat_map(|number| number.to_le_bytes()));
         bytes
     }
 
@@ -94,12 +96,21 @@ impl Frame {
 }
 
 pub(super) fn digest(plane: &Plane) -> Digest {
-    let bytes: Vec<u8> = levels(plane).into_iter().flat_map(u16::to_le_bytes).collect();
-    let mut digest = Digest::default();
-    blake3::Hasher::new().update(&bytes).finalize_xof().fill(&mut digest);
-    digest
+    fingerprint(&levels(plane).into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
 }
 
 fn levels(plane: &Plane) -> Vec<u16> {
     plane.values.iter().map(|value| (value * LEVELS_PER_GREY + 0.5) as u16).collect()
+}
+
+/// The digest of a face that is not its photo's largest, which is told from the others by its place.
+pub(super) fn digest_at(photo: Digest, centre: Point) -> Digest {
+    let place = centre.map(|at| (at.round() as i32).to_le_bytes());
+    fingerprint(&[&photo, place.as_flattened()].concat())
+}
+
+fn fingerprint(bytes: &[u8]) -> Digest {
+    let mut digest = Digest::default();
+    blake3::Hasher::new().update(bytes).finalize_xof().fill(&mut digest);
+    digest
 }

@@ -5,14 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::crop::FaceCrop;
 use super::detect::{Detector, Effort, Overview, Sighting};
-use super::face::{self, Face, Photo, Placement, Several};
+use super::face::{self, Face, Framing, Photo, Placement, Several};
 use super::follow::{self, Pick, Scene, Selection};
 use super::frame::{self, Digest};
 use super::landmarks;
 use super::look::Look;
 use super::still::{self, Member};
-use crate::imaging::{Detection, Eyes, KEPT_BYTES, Picture, Plane, Refusal, decode};
+use crate::imaging::{Colour, Detection, Eyes, KEPT_BYTES, Picture, Plane, Refusal, decode};
 
 /// The frame that a face's shape is taken from.
 const SHAPE_FRAME: [usize; 2] = [49, 56];
@@ -20,18 +21,22 @@ const SHAPE_FRAME: [usize; 2] = [49, 56];
 /// What one photo holds.
 struct Survey<'a> {
     photo: &'a Photo<'a>,
+    colour: Colour,
     kept: Option<Picture>,
     size: [f32; 2],
     digest: Digest,
     faces: Vec<Sighting>,
-    /// The frame of the largest face, which is nearly always the one that is meant.
-    likeliest: Option<(usize, Plane)>,
+    /// The largest face, which is nearly always the one that is meant, so it is cut while the picture is at hand.
+    likeliest: Option<(usize, Plane, Option<FaceCrop>)>,
 }
 
 /// The face that is taken from a photo.
 struct Taken {
     face: Sighting,
     frame: Plane,
+    /// `None` until it is cut.
+    crop: Option<FaceCrop>,
+    digest: Digest,
     placement: Placement,
     selection: Option<Selection>,
 }
@@ -43,18 +48,19 @@ pub(super) fn detect(detector: &Detector, picture: &Picture) -> Vec<Detection> {
 }
 
 /// What became of each photo, in order.
-pub(super) fn locate(detector: &Detector, photos: &[Photo<'_>], size: [usize; 2]) -> Vec<Result<Face, Refusal>> {
+pub(super) fn locate(detector: &Detector, photos: &[Photo<'_>], framing: Framing) -> Vec<Result<Face, Refusal>> {
+    let size = framing.size;
     // An index counts every face, and the one that it names may be small in the other photos too.
     let effort = if photos.iter().any(|photo| photo.face.is_some()) { Effort::Thorough } else { Effort::Quick };
     let room = AtomicUsize::new(KEPT_BYTES);
-    let surveys: Vec<_> = photos.par_iter().map(|photo| Survey::new(detector, photo, effort, size, &room)).collect();
+    let surveys: Vec<_> = photos.par_iter().map(|photo| Survey::new(detector, photo, effort, framing, &room)).collect();
 
     // A repeat has no say in where its set is placed.
     let (mut distinct, mut known) = (Vec::new(), HashMap::new());
     let mut places = Vec::new();
     for survey in surveys {
         places.push(survey.map(|survey| {
-            *known.entry(survey.digest).or_insert_with(|| {
+            *known.entry((survey.digest, survey.chosen().ok())).or_insert_with(|| {
                 distinct.push(survey);
                 distinct.len() - 1
             })
@@ -65,7 +71,7 @@ pub(super) fn locate(detector: &Detector, photos: &[Photo<'_>], size: [usize; 2]
     let mut taken: Vec<_> =
         distinct.par_iter_mut().zip(picks).map(|(one, pick)| one.take(detector, pick, size)).collect();
     settle(&distinct, &mut taken, size);
-    let faces: Vec<_> = distinct.iter().zip(taken).map(|(survey, taken)| survey.finish(taken?)).collect();
+    let faces: Vec<_> = distinct.par_iter().zip(taken).map(|(survey, taken)| survey.finish(taken?)).collect();
     places.into_iter().map(|place| faces[place?].clone()).collect()
 }
 
@@ -90,8 +96,11 @@ fn settle(surveys: &[Survey<'_>], taken: &mut [Result<Taken, Refusal>], size: [u
     let cut = |index: usize, place: &Sighting| surveys[index].cut(place, size).ok();
     let Some((place, frames)) = still::settle(&members, cut) else { return };
     for (index, frame) in frames {
-        let (score, selection) = taken[index].as_ref().map_or((0.0, None), |own| (own.face.score, own.selection));
-        taken[index] = Ok(Taken { face: Sighting { score, ..place }, frame, placement: Placement::Set, selection });
+        let unseen = (0.0, None, surveys[index].digest);
+        let (score, selection, digest) =
+            taken[index].as_ref().map_or(unseen, |own| (own.face.score, own.selection, own.digest));
+        let face = Sighting { score, ..place };
+        taken[index] = Ok(Taken { face, frame, crop: None, digest, placement: Placement::Set, selection });
     }
 }
 
@@ -100,22 +109,25 @@ impl<'a> Survey<'a> {
         detector: &Detector,
         photo: &'a Photo<'a>,
         effort: Effort,
-        size: [usize; 2],
+        Framing { size, colour, .. }: Framing,
         room: &AtomicUsize,
     ) -> Result<Self, Refusal> {
-        let picture = decode(photo.bytes)?;
+        let picture = decode(photo.bytes, colour)?;
         let overview = Overview::of(&picture);
         let faces = detector.find(&picture, &overview, effort);
-        let likeliest = follow::largest(faces.iter()).map(|at| (at, landmarks::cut(&picture, &faces[at].marks, size)));
+        let likeliest = follow::largest(faces.iter()).map(|at| {
+            let crop = (colour == Colour::Kept).then(|| FaceCrop::cut(&picture, &faces[at].marks));
+            (at, landmarks::cut(&picture, &faces[at].marks, size), crop)
+        });
         let fits = room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(picture.bytes()));
-        let (size, digest) = (picture.size(), frame::digest(&overview.0));
-        Ok(Self { photo, kept: fits.is_ok().then_some(picture), size, digest, faces, likeliest })
+        let (size, digest) = (picture.size(), frame::digest(&overview.0.grey));
+        Ok(Self { photo, colour, kept: fits.is_ok().then_some(picture), size, digest, faces, likeliest })
     }
 
     fn with_picture<T>(&self, work: impl FnOnce(&Picture) -> T) -> Result<T, Refusal> {
         Ok(match &self.kept {
             Some(picture) => work(picture),
-            None => work(&decode(self.photo.bytes)?),
+            None => work(&decode(self.photo.bytes, self.colour)?),
         })
     }
 
@@ -151,18 +163,22 @@ impl<'a> Survey<'a> {
         };
         let face = self.faces[index];
         face::check_width(landmarks::upright(&face.marks).steps()[0])?;
-        let frame = match self.likeliest.take() {
-            Some((likeliest, frame)) if likeliest == index => frame,
-            _ => self.cut(&face, size)?,
+        let (frame, crop, digest) = match self.likeliest.take() {
+            Some((likeliest, frame, crop)) if likeliest == index => (frame, crop, self.digest),
+            _ => (self.cut(&face, size)?, None, frame::digest_at(self.digest, face.centre)),
         };
-        Ok(Taken { face, frame, placement: Placement::Detector, selection: Some(selection) })
+        Ok(Taken { face, frame, crop, digest, placement: Placement::Detector, selection: Some(selection) })
     }
 
-    fn finish(&self, Taken { face, frame, placement, selection }: Taken) -> Result<Face, Refusal> {
+    fn finish(&self, Taken { face, frame, mut crop, digest, placement, selection }: Taken) -> Result<Face, Refusal> {
         let detection = face.detection(self.size);
         let faces = self.faces.len();
+        if crop.is_none() && self.colour == Colour::Kept {
+            crop = Some(self.with_picture(|picture| FaceCrop::cut(picture, &face.marks))?);
+        }
         Ok(Face {
-            frame: face::frame(&frame, self.digest)?,
+            frame: face::frame(&frame, digest)?,
+            crop,
             eyes: Eyes([detection.landmarks.left_eye, detection.landmarks.right_eye]),
             placement,
             detection: Some(detection),

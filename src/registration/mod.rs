@@ -1,5 +1,6 @@
 //! Finding, following and aligning faces.
 
+mod crop;
 mod detect;
 mod face;
 mod follow;
@@ -10,7 +11,8 @@ mod look;
 mod register;
 mod still;
 
-pub use detect::{Detector, MODEL_FILE, MODEL_SHA256, WrongModel};
+pub use crop::FaceCrop;
+pub use detect::{Detector, MODEL_FILE, MODEL_SHA256};
 pub use face::{Alignment, Face, Framing, Photo, Placement, Several};
 pub use follow::{FaceChoice, Selection};
 pub use frame::{Digest, Frame, UnreadableFrame};

@@ -6,10 +6,11 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::crop::FaceCrop;
 use super::face::{Face, Framing, Photo, Placement, check_width, frame};
 use super::frame::{self, EYES};
 use super::{Detector, locate};
-use crate::imaging::{Affine, Detection, Eyes, Picture, Refusal, decode};
+use crate::imaging::{Affine, Colour, Detection, Eyes, Picture, Refusal, decode};
 
 /// Width over height of a face crop. Crops are often stretched to a square; camera frames are wider.
 const CROP_SHAPES: RangeInclusive<f32> = 0.7..=1.15;
@@ -34,7 +35,7 @@ impl Registrar {
         let placed: Vec<_> = placed.par_iter().map(|photo| place(photo, framing)).collect();
         let located = detector
             .filter(|_| !sought.is_empty())
-            .map_or_else(Vec::new, |detector| detector.install(|| locate::locate(detector, &sought, framing.size)));
+            .map_or_else(Vec::new, |detector| detector.install(|| locate::locate(detector, &sought, framing)));
 
         let mut outcomes = [placed.into_iter(), located.into_iter()];
         let faces = photos.iter().filter_map(|photo| outcomes[usize::from(is_sought(photo))].next());
@@ -46,17 +47,17 @@ impl Registrar {
     /// The faces in each image file, from left to right, as [`FaceChoice::Index`] counts them.
     pub fn detect(&self, files: &[&[u8]]) -> Vec<Result<Vec<Detection>, Refusal>> {
         match self.detector.get() {
-            Some(detector) => {
-                detector.install(|| files.par_iter().map(|file| Ok(locate::detect(detector, &decode(file)?))).collect())
-            }
-            None => files.par_iter().map(|file| decode(file).and(Err(Refusal::NoDetector))).collect(),
+            Some(detector) => detector.install(|| {
+                files.par_iter().map(|file| Ok(locate::detect(detector, &decode(file, Colour::Kept)?))).collect()
+            }),
+            None => files.par_iter().map(|file| decode(file, Colour::Dropped).and(Err(Refusal::NoDetector))).collect(),
         }
     }
 }
 
 /// Registers a photo without the detector.
 fn place(photo: &Photo<'_>, framing: Framing) -> Result<Face, Refusal> {
-    let picture = decode(photo.bytes)?;
+    let picture = decode(photo.bytes, framing.colour)?;
     let [width, height] = framing.size.map(|side| side as f32);
     let frame_eyes = EYES.map(|[x, y]| [x * width, y * height]);
     let (map, placement) = match photo.eyes {
@@ -66,9 +67,12 @@ fn place(photo: &Photo<'_>, framing: Framing) -> Result<Face, Refusal> {
     };
     check_width(map.steps()[0] * width)?;
     let plane = picture.view(map, framing.size);
+    let eyes = frame_eyes.map(|eye| map.apply(eye));
+    let has_crop = framing.colour == Colour::Kept && placement == Placement::GivenEyes;
     Ok(Face {
         frame: frame(&plane, frame::digest(&plane))?,
-        eyes: Eyes(frame_eyes.map(|eye| map.apply(eye))),
+        crop: has_crop.then(|| FaceCrop::cut(&picture, &eyes)),
+        eyes: Eyes(eyes),
         placement,
         detection: None,
         registration_error: None,

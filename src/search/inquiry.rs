@@ -4,14 +4,14 @@ use std::borrow::Borrow;
 
 use rayon::prelude::*;
 
-use super::ranking::{Measured, Scored, nearest, rank, verdict};
+use super::cohort::{Cohort, PATCH_COHORT};
+use super::ranking::{prune, rank, verdict};
+use super::scored::Scored;
 use super::{Query, Ranking, Verdict};
 use crate::decision::TAIL_PLACE;
 use crate::index::Index;
 use crate::template::{Distance, Probe, Template};
 
-/// How many subjects are enough to learn how strangers score against a probe.
-const COHORT: usize = 10;
 /// The shortlist has the candidates that were asked for, and at least enough to see the tail of the strangers.
 const SHORTLIST: usize = TAIL_PLACE + 3;
 
@@ -20,9 +20,8 @@ pub struct Inquiry<K> {
     probe: Probe,
     query: Query,
     population: usize,
-    /// The subjects with the lowest keys, which owe nothing to the probe.
-    cohort: Vec<K>,
-    measured: Vec<Measured<K>>,
+    cohort: Cohort<K>,
+    measured: Vec<Scored<K>>,
 }
 
 impl<K: Ord + Clone + Send + Sync> Inquiry<K> {
@@ -39,8 +38,8 @@ impl<K: Ord + Clone + Send + Sync> Inquiry<K> {
     }
 
     fn start(index: &Index<K>, probe: Probe, query: Query, mut wanted: Vec<K>) -> (Self, Vec<K>) {
-        let cohort: Vec<K> = index.keys().take(COHORT).cloned().collect();
-        wanted.extend_from_slice(&cohort);
+        let cohort = Cohort::new(index, &probe);
+        wanted.extend_from_slice(&cohort.keys);
         wanted.sort();
         wanted.dedup();
         (Self { probe, query, population: index.len(), cohort, measured: Vec::new() }, wanted)
@@ -48,25 +47,22 @@ impl<K: Ord + Clone + Send + Sync> Inquiry<K> {
 
     /// Compares the probe exactly with a batch of subjects, on all cores.
     pub fn measure<T: Borrow<Template>>(&mut self, batch: impl ParallelIterator<Item = (K, T)>) {
-        self.measured.par_extend(batch.map(|(key, template)| Measured {
-            measurement: Scored::new(&self.probe, template.borrow(), self.query.distance),
-            in_cohort: self.cohort.contains(&key),
-            key,
-        }));
+        let score = |(key, template): (K, T)| Scored::new(key, &self.probe, template.borrow(), self.query.distance);
+        self.measured.par_extend(batch.map(score));
         let needed = self.query.top.max(SHORTLIST);
-        if self.measured.len() > 8 * (needed + COHORT) {
-            self.measured = nearest(std::mem::take(&mut self.measured), needed);
+        if self.measured.len() > 8 * (needed + PATCH_COHORT) {
+            prune(&mut self.measured, &self.cohort, needed);
         }
     }
 
     /// Ends a search.
     pub fn ranking(self) -> Ranking<K> {
-        rank(self.probe.recipe.settings(), self.measured, self.population, self.query.top)
+        rank(self.probe.recipe.settings(), &self.query, &self.cohort, &self.measured, self.population)
     }
 
     /// Ends a verification; `None` if the claimed subject was never measured.
-    pub fn verdict(mut self, claimed: &K) -> Option<Verdict> {
-        let claimed = self.measured.swap_remove(self.measured.iter().position(|one| one.key == *claimed)?);
-        Some(verdict(self.probe.recipe.settings(), &claimed.measurement, &self.measured))
+    pub fn verdict(self, claimed: &K) -> Option<Verdict> {
+        let claimed = self.measured.iter().find(|one| one.key == *claimed)?;
+        Some(verdict(self.probe.recipe.settings(), claimed, &self.cohort, &self.measured))
     }
 }

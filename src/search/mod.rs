@@ -1,14 +1,18 @@
 //! Comparing a probe with templates, ranking a gallery, and deciding on a match.
 
+mod answer;
+mod cohort;
 mod explanation;
 mod gallery;
 mod inquiry;
 mod ranking;
+mod scored;
 
+pub use answer::{Comparison, FeatureScore, Query, Ranking, Verdict};
 pub use explanation::{PatchPictures, basis_picture, explain};
 pub use gallery::Gallery;
 pub use inquiry::Inquiry;
-pub use ranking::{Comparison, Query, Ranking, Verdict, compare};
+pub use ranking::compare;
 
 pub use crate::enrolment::{Enrolled, Quality};
 pub use crate::index::{Code, Index, UnreadableCode};

@@ -1,6 +1,6 @@
 //! Enrolment: merge a set with what the subject has, compress, and commit.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -12,9 +12,9 @@ use super::clock::now;
 use super::images::{RegisteredSet, working_memory};
 use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
 use crate::enrolment::{Enrolled, Quality};
+use crate::features::Sample;
 use crate::index::Code;
-use crate::registration::Frame;
-use crate::store::{EnrolmentWrite, FrameRow, GalleryKey, SubjectRow};
+use crate::store::{EnrolmentWrite, GalleryKey, SampleRow, SubjectRow};
 use crate::template::{Recipe, Report};
 
 /// Every addition compresses all of a subject's images again, so their number is bounded.
@@ -39,9 +39,9 @@ pub struct Enrolment {
 
 /// A subject's next images and template.
 struct Revision {
-    /// How many of the stored frames stay.
+    /// How many of the stored samples stay.
     kept: usize,
-    added: Vec<FrameRow>,
+    added: Vec<SampleRow>,
     enrolled: Enrolled,
     code: Code,
 }
@@ -56,7 +56,7 @@ impl Service {
         uploads: Vec<Upload>,
     ) -> Result<Enrolment> {
         let gallery = self.find_gallery(gallery).await?;
-        let turn = self.admit(gallery.recipe.framing().alignment, uploads.iter()).await?.in_background();
+        let turn = self.admit(&gallery.recipe, uploads.iter()).await?.in_background();
         let set = {
             let (service, gallery) = (self.clone(), gallery.clone());
             let job = move || service.register(&gallery.recipe, uploads);
@@ -69,7 +69,7 @@ impl Service {
             let count = extended.map_or(0, |subject| subject.image_count as usize);
             let _memory = self.memory.hold(count * working_memory(&gallery.recipe))?;
             let stored = match extended {
-                Some(subject) => self.store.frames(subject.key).await?,
+                Some(subject) => self.store.samples(subject.key).await?,
                 None => Vec::new(),
             };
             let (revision, images) = {
@@ -93,35 +93,39 @@ impl Service {
     fn revise(
         &self,
         recipe: &Recipe,
-        stored: Vec<FrameRow>,
+        stored: Vec<SampleRow>,
         set: &RegisteredSet,
     ) -> Result<(Option<Revision>, Vec<ImageOutcome>)> {
-        let known: HashSet<&[u8]> = stored.iter().map(|row| &row.digest[..]).collect();
+        let known: HashMap<&[u8], usize> = stored.iter().enumerate().map(|(at, row)| (&row.digest[..], at)).collect();
         let mut images = set.images.clone();
         let used = images.iter_mut().filter(|image| image.status == Status::Used);
-        let (mut fresh, mut added) = (Vec::new(), Vec::new());
-        for (image, frame) in used.zip(&set.frames) {
-            let digest = frame.digest().to_vec();
-            if known.contains(&digest[..]) {
-                image.status = Status::Repeated;
-            } else {
-                fresh.push(frame.clone());
-                let frame = recipe.keeps_frames().then(|| frame.to_bytes());
-                added.push(FrameRow { digest, frame });
+        let (mut fresh, mut recoloured) = (Vec::new(), Vec::new());
+        for (image, sample) in used.zip(&set.samples) {
+            match known.get(&sample.digest()[..]) {
+                None => fresh.push(sample.clone()),
+                // A photo that was kept in grey alone gains its colour when it is sent again.
+                Some(&at)
+                    if sample.crop.is_some() && stored_sample(&stored[at]).is_ok_and(|old| old.crop.is_none()) =>
+                {
+                    recoloured.push((at, sample.clone()));
+                }
+                Some(_) => image.status = Status::Repeated,
             }
         }
-        if added.is_empty() {
+        if fresh.is_empty() && recoloured.is_empty() {
             return Ok((None, images));
         }
-        if stored.len() + added.len() > MAX_SUBJECT_IMAGES {
+        if stored.len() + fresh.len() > MAX_SUBJECT_IMAGES {
             return Err(Error::TooManyImages { holder: "subject", limit: MAX_SUBJECT_IMAGES });
         }
 
-        let mut frames = stored.iter().map(stored_frame).collect::<Result<Vec<_>>>()?;
-        frames.append(&mut fresh);
-        let enrolled = self.compress(recipe, &frames, &images)?;
-        let revision = Revision { kept: stored.len(), added, code: Code::new(recipe, &enrolled.template), enrolled };
-        Ok((Some(revision), images))
+        let mut samples = stored.iter().map(stored_sample).collect::<Result<Vec<_>>>()?;
+        let kept = recoloured.iter().map(|(at, _)| *at).fold(stored.len(), usize::min);
+        recoloured.into_iter().for_each(|(at, sample)| samples[at] = sample);
+        samples.append(&mut fresh);
+        let enrolled = self.compress(recipe, &mut samples, &images)?;
+        let added = samples[kept..].iter().map(|sample| sample_row(recipe, sample)).collect();
+        Ok((Some(Revision { kept, added, code: Code::new(recipe, &enrolled.template), enrolled }), images))
     }
 
     /// Stores and indexes a revision. `None` if the subject has moved on from `base`.
@@ -139,7 +143,7 @@ impl Service {
             name: id.to_string(),
             base: base.map(|subject| (subject.key, subject.revision)),
             kept: revision.kept,
-            frames: revision.added,
+            samples: revision.added,
             template: revision.enrolled.template.to_bytes(),
             code: revision.code.to_bytes(),
             quality,
@@ -167,10 +171,14 @@ pub(super) fn account_of(report: &Report, quality: &Quality) -> Result<(String, 
     Ok((report, serde_json::to_string(quality).context("cannot encode a quality")?))
 }
 
-pub(super) fn stored_frame(row: &FrameRow) -> Result<Frame> {
-    let bytes = row.frame.as_ref();
+pub(super) fn sample_row(recipe: &Recipe, sample: &Sample) -> SampleRow {
+    SampleRow { digest: sample.digest().to_vec(), sample: recipe.keeps_frames().then(|| sample.to_bytes()) }
+}
+
+pub(super) fn stored_sample(row: &SampleRow) -> Result<Sample> {
+    let bytes = row.sample.as_ref();
     let bytes = bytes.ok_or(Error::FramesNotKept(
         "images cannot be added to a subject; replace its whole set, with PUT or --replace",
     ))?;
-    Ok(Frame::from_bytes(bytes).context("a stored frame is damaged")?)
+    Ok(Sample::from_bytes(bytes).context("cannot read a subject's images")?)
 }

@@ -22,12 +22,19 @@ pub enum Error {
     GalleryExists(GalleryName),
     #[error("the gallery was erased or given another recipe during this request")]
     GalleryChanged,
+    #[error("the gallery kept changing while it was rebuilt, and stays as it was; pause enrolments and try again")]
+    GalleryBusy,
+    #[error("gallery `{name}` cannot be read: {cause}. Run the release that wrote it, restore a backup, or erase it")]
+    GalleryUnreadable { name: GalleryName, cause: String },
+    #[error("there is no embedder, which this gallery's recipe needs: {0}")]
+    NoEmbedder(String),
     #[error("this gallery keeps no frames, so {0}")]
     FramesNotKept(&'static str),
     #[error("the subject has {count} frames, numbered from 0")]
     FrameNotFound { count: i64 },
     #[error(
-        "no gallery was made, because some subjects give no template under this recipe; `skip_failed` leaves them out"
+        "no gallery was made, because some subjects give no template under this recipe; erase them, or build into \
+         a new gallery with `skip_failed`"
     )]
     NotRebuilt(Vec<FailedSubject>),
     #[error(transparent)]

@@ -113,7 +113,10 @@ impl Service {
             (Some(key), Some(subject)) => {
                 let name = change.gallery_name.as_ref().and_then(|name| name.parse().ok());
                 match name.and_then(|name| self.loaded_gallery(&name)).filter(|gallery| gallery.key == key) {
-                    Some(gallery) => gallery.index.set(subject, change.code.as_deref()).await,
+                    Some(gallery) => {
+                        let outcome = gallery.index.set(subject, change.code.as_deref()).await;
+                        self.set_aside_if_unreadable(gallery.name.clone(), key, outcome)
+                    }
                     None => Ok(()),
                 }
             }

@@ -1,31 +1,20 @@
-//! Creating, finding and erasing galleries.
+//! Creating, listing and erasing galleries.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::Arc;
 
-use anyhow::Context;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
-use super::index::GalleryIndex;
+use super::loaded::{Gallery, decode, encode};
 use super::{Caller, Error, GalleryName, Result, Service};
-use crate::store::{GalleryKey, GalleryRow, Write};
+use crate::store::Write;
 use crate::template::{Recipe, RecipeRequest, Settings};
 
-type ByName = BTreeMap<GalleryName, Arc<Gallery>>;
-
-/// The galleries in memory.
-#[derive(Default)]
-pub(super) struct Galleries(RwLock<ByName>);
-
-/// A gallery in memory. Another recipe makes another `Gallery`, which shares the index if the templates stay.
-pub(super) struct Gallery {
-    pub key: GalleryKey,
-    pub name: GalleryName,
-    pub recipe: Recipe,
-    pub index: Arc<GalleryIndex>,
-}
+const UPGRADE: &str = "This gallery has no embedding, so it recognises few people from everyday photos. \
+                       Upgrade it with `facespan rebuild NAME --in-place`.";
+const UPGRADE_WITHOUT_FRAMES: &str = "This gallery has no embedding, so it recognises few people from everyday photos. \
+                                      It kept no frames, so to upgrade, enrol its photos in a new gallery.";
 
 /// A gallery and the recipe that all its subjects share.
 #[derive(Serialize, ToSchema)]
@@ -36,21 +25,24 @@ pub struct GallerySummary {
     /// How many subjects it holds.
     pub subjects: usize,
     pub recipe: Settings,
+    /// How to upgrade it, if it is for photos and was made before they had an embedding. Otherwise null.
+    #[schema(required)]
+    pub upgrade: Option<&'static str>,
+}
+
+/// A gallery whose stored recipe or codes cannot be read. It can only be erased.
+#[derive(Serialize, ToSchema)]
+pub struct UnreadableGallery {
+    #[schema(value_type = String, example = "lab")]
+    pub name: GalleryName,
+    pub cause: String,
 }
 
 impl Gallery {
     fn summary(&self) -> GallerySummary {
-        GallerySummary { name: self.name.clone(), subjects: self.index.len(), recipe: self.recipe.settings().clone() }
-    }
-}
-
-impl Galleries {
-    pub fn read(&self) -> RwLockReadGuard<'_, ByName> {
-        self.0.read().expect("nothing panics under this lock")
-    }
-
-    fn write(&self) -> RwLockWriteGuard<'_, ByName> {
-        self.0.write().expect("nothing panics under this lock")
+        let recipe = self.recipe.settings().clone();
+        let upgrade = recipe.upgraded().map(|_| if recipe.keep_frames { UPGRADE } else { UPGRADE_WITHOUT_FRAMES });
+        GallerySummary { name: self.name.clone(), subjects: self.index.len(), recipe, upgrade }
     }
 }
 
@@ -58,7 +50,15 @@ impl Service {
     /// Those that the caller's key reaches.
     pub fn galleries(&self, caller: &Caller) -> Vec<GallerySummary> {
         let galleries = self.galleries.read();
-        galleries.values().filter(|gallery| caller.reaches(&gallery.name)).map(|gallery| gallery.summary()).collect()
+        let reached = galleries.readable.values().filter(|gallery| caller.reaches(&gallery.name));
+        reached.map(|gallery| gallery.summary()).collect()
+    }
+
+    /// The same of those that cannot be read.
+    pub fn unreadable_galleries(&self, caller: &Caller) -> Vec<UnreadableGallery> {
+        let galleries = self.galleries.read();
+        let reached = galleries.unreadable.iter().filter(|(name, _)| caller.reaches(name));
+        reached.map(|(name, (_, cause))| UnreadableGallery { name: name.clone(), cause: cause.clone() }).collect()
     }
 
     pub async fn gallery(&self, name: &GalleryName) -> Result<GallerySummary> {
@@ -70,14 +70,18 @@ impl Service {
         self: &Arc<Self>,
         caller: &Caller,
         name: GalleryName,
-        request: RecipeRequest,
+        mut request: RecipeRequest,
     ) -> Result<(GallerySummary, bool)> {
-        let keeps_calibration = request.calibration.is_none();
+        // A request that once made a gallery still means that gallery's recipe, whatever the presets have become.
+        if let Some(old) = self.loaded_gallery(&name).filter(|old| old.index.len() > 0 && request.embedding.is_none()) {
+            request.version.get_or_insert(old.recipe.settings().version);
+        }
+        let unsaid = Unsaid { calibration: request.calibration.is_none(), embedding: request.embedding.is_none() };
         let mut recipe = request.resolve()?;
         // Only the transaction knows whether a fit is needed, and it must not wait for one.
         loop {
             let (caller, wanted, attempt) = (caller.clone(), name.clone(), recipe.clone());
-            match self.write(move |write| put(write, caller, wanted, attempt, keeps_calibration)).await? {
+            match self.write(move |write| put(write, caller, wanted, attempt, unsaid)).await? {
                 Put::Done { created } => return Ok((self.gallery(&name).await?, created)),
                 Put::NeedsCalibration => recipe = self.calibrated(recipe, &self.pool.admit()?.in_background()).await?,
             }
@@ -104,55 +108,31 @@ impl Service {
         super::detached(async move { service.purge(service.write(hide).await?).await }).await
     }
 
-    pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {
-        let found = self.look_up(|| self.loaded_gallery(name)).await;
-        found.ok_or_else(|| Error::GalleryNotFound(name.clone()))
-    }
-
-    pub(super) fn loaded_gallery(&self, name: &GalleryName) -> Option<Arc<Gallery>> {
-        self.galleries.read().get(name).cloned()
-    }
-
+    /// The default gallery always exists, and takes the embedding as long as that costs no subject.
     pub(super) async fn ensure_default_gallery(self: &Arc<Self>) -> Result<()> {
         let name = GalleryName::default();
         let ensure = move |mut write: Write| async move {
-            if write.gallery_named(name.as_str()).await?.is_none() {
-                write.reset_gallery(name.as_str(), &encode(&Recipe::default())?).await?;
+            match write.gallery_named(name.as_str()).await? {
+                None => write.reset_gallery(name.as_str(), &encode(&Recipe::default())?).await.map(drop)?,
+                Some(row) => {
+                    if let Some(upgraded) = decode(&name, &row).ok().and_then(|old| old.settings().upgraded())
+                        && !write.has_subjects(row.key).await?
+                    {
+                        write.set_recipe(row.key, &encode(&upgraded.try_into()?)?).await?;
+                    }
+                }
             }
             Ok(write.commit().await?)
         };
         self.write(ensure).await
     }
+}
 
-    pub(super) async fn load_galleries(&self) -> Result<()> {
-        self.galleries.write().clear();
-        for row in self.store.galleries().await? {
-            self.show_gallery(row).await?;
-        }
-        Ok(())
-    }
-
-    pub(super) async fn reload_gallery(&self, key: GalleryKey) -> Result<()> {
-        match self.store.gallery(key).await? {
-            Some(row) => self.show_gallery(row).await?,
-            None => self.galleries.write().retain(|_, gallery| gallery.key != key),
-        }
-        Ok(())
-    }
-
-    async fn show_gallery(&self, row: GalleryRow) -> Result<()> {
-        let (name, recipe) = (row.name.parse().context("a stored name is damaged")?, decode(&row)?);
-        let index = match self.loaded_gallery(&name) {
-            Some(loaded) if loaded.key == row.key => loaded.index.clone(),
-            _ => {
-                let index = GalleryIndex::new(&recipe);
-                index.load(&self.store, row.key).await?;
-                index.into()
-            }
-        };
-        self.galleries.write().insert(name.clone(), Arc::new(Gallery { key: row.key, name, index, recipe }));
-        Ok(())
-    }
+/// The parts of a recipe that a request left to the preset.
+#[derive(Clone, Copy)]
+struct Unsaid {
+    calibration: bool,
+    embedding: bool,
 }
 
 enum Put {
@@ -160,15 +140,9 @@ enum Put {
     NeedsCalibration,
 }
 
-async fn put(
-    mut write: Write,
-    caller: Caller,
-    name: GalleryName,
-    mut recipe: Recipe,
-    keeps_calibration: bool,
-) -> Result<Put> {
+async fn put(mut write: Write, caller: Caller, name: GalleryName, mut recipe: Recipe, unsaid: Unsaid) -> Result<Put> {
     let existing = write.gallery_named(name.as_str()).await?;
-    let existing = existing.map(|row| decode(&row).map(|recipe| (row.key, recipe))).transpose()?;
+    let existing = existing.map(|row| decode(&name, &row).map(|recipe| (row.key, recipe))).transpose()?;
     let alike = existing.as_ref().filter(|(_, old)| recipe.settings().makes_the_templates_of(old.settings()));
     if let (Some((key, _)), None) = (&existing, alike)
         && write.has_subjects(*key).await?
@@ -176,8 +150,15 @@ async fn put(
         return Err(Error::RecipeConflict(name));
     }
     // A change of rate or metric must not undo a site's own calibration.
-    if keeps_calibration && let Some(calibration) = alike.and_then(|(_, old)| old.settings().calibration.clone()) {
-        recipe = recipe.with_calibration(calibration)?;
+    if let Some((_, old)) = alike {
+        let (mut settings, old) = (Settings::from(recipe), old.settings());
+        if unsaid.calibration && old.calibration.is_some() {
+            settings.calibration = old.calibration.clone();
+        }
+        if unsaid.embedding {
+            settings.embedding = old.embedding.clone();
+        }
+        recipe = settings.try_into()?;
     }
     if recipe.settings().calibration.is_none() {
         return Ok(Put::NeedsCalibration);
@@ -190,12 +171,4 @@ async fn put(
     write.audit(&[Action::PutGallery.on(&caller, key, None)]).await?;
     write.commit().await?;
     Ok(Put::Done { created: existing.is_none() })
-}
-
-pub(super) fn encode(recipe: &Recipe) -> Result<String> {
-    Ok(serde_json::to_string(recipe).context("cannot encode a recipe")?)
-}
-
-fn decode(row: &GalleryRow) -> Result<Recipe> {
-    Ok(serde_json::from_str(&row.recipe).context("a stored recipe is damaged")?)
 }

@@ -1,15 +1,21 @@
-//! From uploaded files to frames, templates and probes, with an account of each file.
+//! From uploaded files to samples, templates and probes, with an account of each file.
 //!
 //! Everything here computes, so it runs on the pool.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::pool::Turn;
 use super::{Error, Hold, Result, Service};
 use crate::enrolment::Enrolled;
-use crate::imaging::{self, Detection, Eyes, Refusal, Unpacker};
-use crate::registration::{FaceChoice, Frame, Photo, Placement, Several};
-use crate::template::{PatchSelection, Probe, Recipe, SetError};
+use crate::features::Sample;
+use crate::imaging::{self, Colour, Detection, Eyes, Refusal, Unpacker};
+use crate::models::Model;
+use crate::registration::{Digest, FaceChoice, FaceCrop, Photo, Placement, Several};
+use crate::template::{Feature, PatchSelection, Probe, Recipe, SetError};
+
+/// The most images of a probe that are embedded. More would cost time and add nothing.
+const EMBEDDED: usize = 16;
 
 /// One file as a client sent it.
 pub struct Upload {
@@ -51,6 +57,10 @@ pub struct ImageOutcome {
     #[schema(nullable = false, example = "left-light.png")]
     pub name: Option<String>,
     pub status: Status,
+    /// The id of its sample, which never changes. Two faces of one photo have two ids.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "5d41402abc4b2a76b9719d911017c592")]
+    pub id: Option<String>,
     /// The eyes that the face was registered by, in the image's pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -80,7 +90,7 @@ pub struct ImageOutcome {
 pub(super) struct RegisteredSet {
     _memory: Hold,
     /// One for each of `images` that is `Used`, in order.
-    pub frames: Vec<Frame>,
+    pub samples: Vec<Sample>,
     pub images: Vec<ImageOutcome>,
 }
 
@@ -110,6 +120,7 @@ impl ImageOutcome {
             index,
             name,
             status: Status::Refused,
+            id: None,
             eyes: None,
             placement: None,
             face: None,
@@ -142,33 +153,57 @@ fn unpack(uploads: Vec<Upload>, mut unpacker: Unpacker) -> Result<Vec<Upload>> {
     Ok(images)
 }
 
-/// About what one image takes from its registration to its template: its frame, and its layers cut into columns.
+/// About what one image takes from its registration to its template: its frame, its layers cut into columns, and
+/// its crop.
 pub(super) fn working_memory(recipe: &Recipe) -> usize {
     let settings = recipe.settings();
     let area = |[width, height]: [usize; 2]| width * height;
-    6 * area(settings.frame) + 12 * settings.layers.iter().map(|layer| area(layer.size)).sum::<usize>()
+    let crop = if recipe.has_embedding() { 3 * FaceCrop::BYTES } else { 0 };
+    crop + 6 * area(settings.frame) + 12 * settings.layers.iter().map(|layer| area(layer.size)).sum::<usize>()
+}
+
+fn sample_id(digest: Digest) -> String {
+    format!("{:032x}", u128::from_be_bytes(digest))
 }
 
 impl Service {
+    /// A place in the compute queue, for images that may have to wait for a model first.
+    pub(super) async fn admit(&self, recipe: &Recipe, uploads: impl Iterator<Item = &Upload>) -> Result<Turn> {
+        let turn = self.pool.admit()?;
+        let detects = uploads.filter_map(Upload::photo).any(|photo| photo.needs_detector(recipe.settings().alignment));
+        let needed = [detects.then_some(Model::Detector), recipe.has_embedding().then_some(Model::Embedder)];
+        self.await_models(&needed.into_iter().flatten().collect::<Vec<_>>()).await;
+        Ok(turn)
+    }
+
+    pub(super) fn reason(&self, refusal: &Refusal) -> Reason {
+        let mut reason = Reason::from(refusal);
+        if *refusal == Refusal::NoDetector {
+            let absence = self.absence(Model::Detector);
+            reason.detail += &format!(": {absence}. Photos with `eyes`, and `aligned` galleries, need no detector");
+        }
+        reason
+    }
+
     /// The images in `uploads`, and the memory to hold and decode them.
-    pub(super) fn open_files(&self, mut uploads: Vec<Upload>) -> Result<(Vec<Upload>, Hold)> {
+    pub(super) fn open_files(&self, mut uploads: Vec<Upload>, colour: Colour) -> Result<(Vec<Upload>, Hold)> {
         let mut memory = self.memory.hold(0)?;
         uploads.iter_mut().filter_map(|upload| upload.memory.take()).for_each(|share| memory.merge(share));
         let mut refusal = None;
         let mut room = |bytes| memory.grow(bytes).map_err(|error| refusal = Some(error)).is_ok();
         let images = unpack(uploads, Unpacker::within(&mut room)).map_err(|error| refusal.unwrap_or(error))?;
         let files = images.iter().filter_map(|image| image.bytes.as_deref().ok());
-        memory.grow(imaging::decoding_memory(files, self.pool.threads()))?;
+        memory.grow(imaging::decoding_memory(files, self.pool.threads(), colour))?;
         Ok((images, memory))
     }
 
     pub(super) fn register(&self, recipe: &Recipe, uploads: Vec<Upload>) -> Result<RegisteredSet> {
         let _timer = self.metrics.time("register");
-        let (uploads, mut memory) = self.open_files(uploads)?;
+        let (uploads, mut memory) = self.open_files(uploads, recipe.framing().colour)?;
         memory.grow(uploads.len() * working_memory(recipe))?;
         let photos: Vec<_> = uploads.iter().filter_map(Upload::photo).collect();
         let mut faces = self.registrar.register(&photos, recipe.framing()).into_iter();
-        let (mut images, mut frames) = (Vec::new(), Vec::new());
+        let (mut images, mut samples) = (Vec::new(), Vec::new());
         for (index, Upload { name, bytes, .. }) in uploads.into_iter().enumerate() {
             let mut image = ImageOutcome::refused(index, name, None);
             match bytes.map(|_| faces.next().expect("one for each photo")) {
@@ -179,7 +214,8 @@ impl Service {
                     image.face = face.detection;
                     image.registration_error = face.registration_error;
                     image.several = face.several;
-                    frames.push(face.frame);
+                    image.id = Some(sample_id(face.frame.digest()));
+                    samples.push(Sample::from(face));
                 }
                 Ok(Err(Refusal::Repeated)) => image.status = Status::Repeated,
                 Ok(Err(refusal)) => {
@@ -194,15 +230,24 @@ impl Service {
         for reason in images.iter().filter_map(|image| image.reason.as_ref()) {
             self.metrics.count_refusal(reason.code);
         }
-        if frames.is_empty() {
+        if samples.is_empty() {
             return Err(Error::NoUsableImage(images));
         }
-        Ok(RegisteredSet { _memory: memory.split(frames.len() * working_memory(recipe)), frames, images })
+        Ok(RegisteredSet { _memory: memory.split(samples.len() * working_memory(recipe)), samples, images })
     }
 
-    pub(super) fn compress(&self, recipe: &Recipe, frames: &[Frame], images: &[ImageOutcome]) -> Result<Enrolled> {
+    /// Samples gain their embeddings here, if the recipe has one.
+    pub(super) fn compress(
+        &self,
+        recipe: &Recipe,
+        samples: &mut [Sample],
+        images: &[ImageOutcome],
+    ) -> Result<Enrolled> {
+        if recipe.has_embedding() {
+            self.embed(samples)?;
+        }
         let _timer = self.metrics.time("compress");
-        let enrolled = Enrolled::new(recipe, frames).map_err(unusable(images))?;
+        let enrolled = Enrolled::new(recipe, samples).map_err(unusable(images))?;
         self.metrics.count_compression(&enrolled.report);
         Ok(enrolled)
     }
@@ -214,8 +259,13 @@ impl Service {
         uploads: Vec<Upload>,
     ) -> Result<(Probe, Vec<ImageOutcome>)> {
         let set = self.register(recipe, uploads)?;
+        let mut samples = Sample::distinct(&set.samples);
+        if recipe.has_embedding() && patches.has(Feature::Embedding) {
+            // They are in the order of their digests, so the first are a fair sample.
+            self.embed(&mut samples[..EMBEDDED.min(set.samples.len())])?;
+        }
         let _timer = self.metrics.time("encode_probe");
-        let probe = Probe::new(recipe, &set.frames, patches).map_err(unusable(&set.images))?;
+        let probe = Probe::new(recipe, &samples, patches).map_err(unusable(&set.images))?;
         Ok((probe, set.images))
     }
 }

@@ -7,27 +7,35 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
-use super::galleries::Gallery;
+use super::loaded::Gallery;
 use super::pool::Turn;
 use super::{Caller, Error, GalleryName, ImageOutcome, Metadata, Result, Role, Service, Subject, SubjectId, Upload};
-use crate::search::{self, Comparison, Query};
-use crate::template::{Distance, Probe, RecipeRequest};
+use crate::search::{self, Comparison, FeatureScore, Query};
+use crate::template::{Distance, Feature, PatchSelection, Probe, Recipe, RecipeRequest};
 
 /// How a request departs from its recipe when measuring.
 pub struct MatchOptions {
     /// A comma list of the patches to use; all if `None`.
     pub patches: Option<String>,
+    /// The one feature to use; all that the recipe has if `None`.
+    pub feature: Option<Feature>,
     pub distance: Distance,
 }
 
-/// Who a probe set is, if anyone, and the nearest subjects.
+impl MatchOptions {
+    fn selection(&self, recipe: &Recipe) -> Result<PatchSelection> {
+        Ok(recipe.select(self.patches.as_deref())?.only(recipe, self.feature)?)
+    }
+}
+
+/// Who a probe set is, if anyone, and the likeliest subjects.
 #[derive(Serialize, ToSchema)]
 pub struct Identification {
     /// The matched subject, or null. A first candidate is not a match unless it is named here.
     #[serde(rename = "match")]
     #[schema(required, example = "alice")]
     pub matched: Option<String>,
-    /// By ascending distance. A `match` key gets only the matched subject.
+    /// Surest first. A `match` key gets only the matched subject.
     pub candidates: Vec<Candidate>,
     pub images: Vec<ImageOutcome>,
 }
@@ -63,9 +71,12 @@ pub struct SetComparison {
 /// How near a probe is to one subject.
 #[derive(Serialize, ToSchema)]
 pub struct Score {
-    /// The mean over the patches used of the metric: by default the minimal principal angle, in radians.
+    /// The mean over the features used of the metric: by default the minimal principal angle, in radians.
     #[schema(example = 0.41)]
     pub distance: f64,
+    /// Each feature that the probe and the subject both have: `embedding` and `patches`.
+    #[schema(value_type = BTreeMap<String, FeatureScore>)]
+    pub features: BTreeMap<Feature, FeatureScore>,
     /// The minimal principal angle of each patch used, in radians.
     #[schema(example = json!({"left-eye": 0.38, "nose": 0.44, "lips": 0.41}))]
     pub patches: BTreeMap<String, f64>,
@@ -75,8 +86,8 @@ pub struct Score {
 }
 
 impl From<Comparison> for Score {
-    fn from(Comparison { distance, patches, confidence }: Comparison) -> Self {
-        Self { distance, patches, confidence }
+    fn from(Comparison { distance, features, patches, confidence, .. }: Comparison) -> Self {
+        Self { distance, features, patches, confidence }
     }
 }
 
@@ -91,7 +102,7 @@ impl Service {
         exact: bool,
     ) -> Result<Identification> {
         let gallery = self.find_gallery(gallery).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, options.patches.as_deref(), uploads).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
         let _memory = self.memory.hold(gallery.index.search_memory(top, exact))?;
         let query = Query { top, exact, distance: options.distance };
         let timer = self.metrics.time("search");
@@ -132,7 +143,7 @@ impl Service {
     ) -> Result<Verification> {
         let gallery = self.find_gallery(gallery).await?;
         let subject = self.find_subject(&gallery, &id).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, options.patches.as_deref(), uploads).await?;
+        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
         let verdict = gallery.index.verify(&self.store, &turn, probe, subject.key, options.distance);
         let verdict = verdict.await?.ok_or(Error::SubjectNotFound(id))?;
         self.note(Action::Verify { matched: verdict.matched }.on(caller, gallery.key, Some(subject.key)));
@@ -150,14 +161,14 @@ impl Service {
         options: &MatchOptions,
     ) -> Result<SetComparison> {
         let recipe = recipe.resolve()?;
-        let patches = recipe.select(options.patches.as_deref())?;
+        let patches = options.selection(&recipe)?;
         let distance = options.distance;
-        let turn = self.admit(recipe.framing().alignment, reference.iter().chain(&probe)).await?;
+        let turn = self.admit(&recipe, reference.iter().chain(&probe)).await?;
         let recipe = self.calibrated(recipe, &turn).await?;
         let (service, entry) = (self.clone(), Action::Compare.by(caller));
         let job = move || {
-            let reference = service.register(&recipe, reference)?;
-            let template = service.compress(&recipe, &reference.frames, &reference.images)?.template;
+            let mut reference = service.register(&recipe, reference)?;
+            let template = service.compress(&recipe, &mut reference.samples, &reference.images)?.template;
             let (probe, images) = service.probe(&recipe, &patches, probe)?;
             let verdict = search::compare(&probe, &template, distance);
             service.note(entry);
@@ -173,11 +184,11 @@ impl Service {
     pub(super) async fn admit_probe(
         self: &Arc<Self>,
         gallery: &Arc<Gallery>,
-        patches: Option<&str>,
+        options: &MatchOptions,
         uploads: Vec<Upload>,
     ) -> Result<(Turn, Probe, Vec<ImageOutcome>)> {
-        let patches = gallery.recipe.select(patches)?;
-        let turn = self.admit(gallery.recipe.framing().alignment, uploads.iter()).await?;
+        let patches = options.selection(&gallery.recipe)?;
+        let turn = self.admit(&gallery.recipe, uploads.iter()).await?;
         let (service, gallery) = (self.clone(), gallery.clone());
         let job = move || service.probe(&gallery.recipe, &patches, uploads);
         let (probe, images) = turn.run(job).await?;

@@ -8,7 +8,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use super::Service;
+use super::{ModelState, Service};
 use crate::template::Report;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
@@ -19,6 +19,8 @@ pub struct Metrics {
     refusals: Family<Labels<1>, Counter>,
     karcher_iterations: Histogram,
     galleries: Gauge,
+    unreadable_galleries: Gauge,
+    missing_models: Family<Labels<1>, Gauge>,
     subjects: Gauge,
     queue_depth: Gauge,
     ready: Gauge,
@@ -44,6 +46,8 @@ impl Default for Metrics {
             refusals: Family::default(),
             karcher_iterations: Histogram::new(exponential_buckets(1.0, 2.0, 9)),
             galleries: Gauge::default(),
+            unreadable_galleries: Gauge::default(),
+            missing_models: Family::default(),
             subjects: Gauge::default(),
             queue_depth: Gauge::default(),
             ready: Gauge::default(),
@@ -74,6 +78,16 @@ impl Service {
             metrics.lost_audit_entries.clone(),
         );
         registry.register("galleries", "Galleries", metrics.galleries.clone());
+        registry.register(
+            "unreadable_galleries",
+            "Galleries that are out of use",
+            metrics.unreadable_galleries.clone(),
+        );
+        registry.register(
+            "model_missing",
+            "1 for a model that photos need and the server lacks; `facespan models download` fetches it",
+            metrics.missing_models.clone(),
+        );
         registry.register("subjects", "Subjects in all galleries", metrics.subjects.clone());
         registry.register(
             "compute_queue_depth",
@@ -85,8 +99,13 @@ impl Service {
     /// Brings the gauges up to date, for a scrape.
     pub fn refresh_metrics(&self) {
         let (metrics, galleries) = (&self.metrics, self.galleries.read());
-        metrics.galleries.set(galleries.len() as i64);
-        metrics.subjects.set(galleries.values().map(|gallery| gallery.index.len() as i64).sum());
+        metrics.galleries.set(galleries.readable.len() as i64);
+        metrics.unreadable_galleries.set(galleries.unreadable.len() as i64);
+        for model in self.models() {
+            let gauge = metrics.missing_models.get_or_create_owned(&[("model", model.name.name())]);
+            gauge.set((model.state == ModelState::Missing).into());
+        }
+        metrics.subjects.set(galleries.readable.values().map(|gallery| gallery.index.len() as i64).sum());
         metrics.queue_depth.set(self.pool.depth() as i64);
         metrics.memory.set(self.memory.used() as i64);
         metrics.memory_budget.set(self.memory.total() as i64);

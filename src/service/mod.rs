@@ -13,9 +13,11 @@ mod galleries;
 mod images;
 mod index;
 mod keys;
+mod loaded;
 mod matching;
 mod memory;
 mod metrics;
+mod models;
 mod names;
 mod pictures;
 mod pool;
@@ -24,11 +26,10 @@ mod staging;
 mod subjects;
 mod upkeep;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Context;
-use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use crate::store::{Database, StoreError, back_up, restore};
@@ -38,26 +39,28 @@ pub use detect::ImageFaces;
 pub use enrol::{Enrolment, Mode};
 pub use error::Error;
 pub use export::BadExport;
-pub use galleries::GallerySummary;
+pub use galleries::{GallerySummary, UnreadableGallery};
 pub use images::{ImageOutcome, Reason, Status, Upload};
 pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
 pub use matching::{Identification, MatchOptions, SetComparison, Verification};
 pub use memory::Hold;
+pub use models::{ModelSource, ModelState, ModelStatus};
 pub use names::{GalleryName, KeyName, SubjectId};
 pub use pictures::{Explanation, png};
 pub use rebuild::{FailedSubject, Rebuilt};
 pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
 
+use crate::features::Embedder;
 use crate::registration::Registrar;
 use crate::store::{Store, Write};
 use audit::PendingEntries;
 use calibration::RecentFits;
-use detect::DetectorState;
 use follow::Follower;
-use galleries::Galleries;
 use keys::KeyRing;
+use loaded::Galleries;
 use memory::Budget;
 use metrics::Metrics;
+use models::Arrivals;
 use pool::ComputePool;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -85,7 +88,8 @@ pub struct Service {
     pending_entries: PendingEntries,
     recent_fits: RecentFits,
     registrar: Registrar,
-    detector: watch::Sender<DetectorState>,
+    embedder: OnceLock<Embedder>,
+    arrivals: Arrivals,
     pool: ComputePool,
     memory: Arc<Budget>,
     metrics: Metrics,
@@ -108,7 +112,8 @@ impl Service {
             pending_entries: PendingEntries::default(),
             recent_fits: RecentFits::default(),
             registrar: Registrar::default(),
-            detector: watch::Sender::default(),
+            embedder: OnceLock::new(),
+            arrivals: Arrivals::default(),
             pool,
             memory,
             metrics: Metrics::default(),

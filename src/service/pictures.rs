@@ -1,5 +1,6 @@
 //! What is stored of a subject, and how a probe meets it, as PNG files.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::sync::Arc;
 
@@ -10,15 +11,18 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
-use super::galleries::Gallery;
-use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, SubjectId, Upload};
-use crate::registration::Frame;
-use crate::search::{self, PatchPictures};
-use crate::template::Template;
+use super::loaded::Gallery;
+use super::{Caller, Error, GalleryName, ImageOutcome, MatchOptions, Result, Service, SubjectId, Upload};
+use crate::features::Sample;
+use crate::search::{self, FeatureScore, PatchPictures};
+use crate::template::{Distance, Feature, Template};
 
 /// Why a probe is as near to a subject as it is.
 #[derive(Serialize, ToSchema)]
 pub struct Explanation {
+    /// Each feature that both have. The confidences are those of a comparison with no gallery.
+    #[schema(value_type = BTreeMap<String, FeatureScore>)]
+    pub features: BTreeMap<Feature, FeatureScore>,
     /// Each patch that the probe and the subject both show, in the recipe's order.
     pub patches: Vec<ClosestPair>,
     /// The probe's images.
@@ -51,14 +55,16 @@ impl Service {
         patches: Option<&str>,
     ) -> Result<Explanation> {
         let (template, gallery) = self.view_template(caller, gallery, id).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, patches, uploads).await?;
+        let options = MatchOptions { patches: patches.map(String::from), feature: None, distance: Distance::default() };
+        let (turn, probe, images) = self.admit_probe(&gallery, &options, uploads).await?;
         let pair = |PatchPictures { patch, angle, probe, subject }| {
             let [probe, subject] = [probe, subject].map(|picture| png(picture).map(|png| BASE64_STANDARD.encode(png)));
             Ok(ClosestPair { patch, angle, probe: probe?, subject: subject? })
         };
         let job = move || {
             let pictures = search::explain(&probe, &template).context("cannot find the principal vectors")?;
-            Ok(Explanation { patches: pictures.into_iter().map(pair).collect::<Result<_>>()?, images })
+            let features = search::compare(&probe, &template, Distance::default()).comparison.features;
+            Ok(Explanation { features, patches: pictures.into_iter().map(pair).collect::<Result<_>>()?, images })
         };
         turn.run(job).await
     }
@@ -80,10 +86,10 @@ impl Service {
         if !gallery.recipe.keeps_frames() {
             return Err(Error::FramesNotKept("there are none to show"));
         }
-        let frame = self.store.frame(subject.key, index).await?;
-        let frame = frame.ok_or(Error::FrameNotFound { count: subject.image_count })?;
+        let sample = self.store.sample(subject.key, index).await?;
+        let sample = sample.ok_or(Error::FrameNotFound { count: subject.image_count })?;
         self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));
-        let job = move || png(Frame::from_bytes(&frame).context("a stored frame is damaged")?.to_image());
+        let job = move || png(Sample::from_bytes(&sample).context("cannot show a frame")?.frame.to_image());
         self.pool.admit()?.run(job).await
     }
 

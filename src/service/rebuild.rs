@@ -1,4 +1,4 @@
-//! Making a new gallery from the frames of a stored one, under another recipe.
+//! Making a new gallery from the samples of a stored one, under another recipe.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,11 +7,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
-use super::enrol::{account_of, stored_frame};
+use super::enrol::{account_of, sample_row, stored_sample};
 use super::images::working_memory;
-use super::staging::{SUBJECT_COPIES, Staging};
+use super::staging::{Origin, SUBJECT_COPIES, Staging};
 use super::{Caller, Error, GalleryName, GallerySummary, Reason, Result, Service};
 use crate::index::Code;
+use crate::models::Model;
 use crate::store::{Walk, WholeSubject};
 use crate::template::{Recipe, RecipeRequest};
 
@@ -27,7 +28,7 @@ pub struct Rebuilt {
     pub skipped: Vec<FailedSubject>,
 }
 
-/// A subject whose frames make no template under the new recipe.
+/// A subject whose samples make no template under the new recipe.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct FailedSubject {
     #[schema(example = "alice")]
@@ -36,24 +37,30 @@ pub struct FailedSubject {
 }
 
 impl Service {
+    /// Without a `name`, the new gallery takes the place of the source.
     pub async fn rebuild(
         self: &Arc<Self>,
         caller: &Caller,
         source: &GalleryName,
-        name: GalleryName,
+        name: Option<GalleryName>,
         recipe: RecipeRequest,
         skip_failed: bool,
     ) -> Result<Rebuilt> {
-        caller.require_gallery(&name)?;
+        name.iter().try_for_each(|name| caller.require_gallery(name))?;
         let source = self.find_gallery(source).await?;
         if !source.recipe.keeps_frames() {
             return Err(Error::FramesNotKept("it cannot be rebuilt; enrol the images again in a new gallery"));
         }
         let (recipe, turn) = (recipe.resolve()?, self.pool.admit()?.in_background());
         let recipe = self.calibrated(recipe, &turn).await?;
-        let mut staging = Staging::begin(self, name, &recipe, Some(source.key)).await?;
+        if recipe.has_embedding() {
+            self.await_models(&[Model::Embedder]).await;
+        }
+        let in_place = name.is_none();
+        let origin = if in_place { Origin::Replaced(source.key) } else { Origin::Copied(source.key) };
+        let mut staging = Staging::begin(self, name.unwrap_or_else(|| source.name.clone()), &recipe, origin).await?;
         let mut failures = BTreeMap::new();
-        for _ in 0..MAX_PASSES {
+        for pass in 1..=MAX_PASSES {
             let (mut walk, mut copied) = (Walk::new(source.key, Some(staging.key)), false);
             while let Some(next) = walk.next(&self.store).await? {
                 if failures.contains_key(&next.key) {
@@ -76,26 +83,25 @@ impl Service {
                     return Err(Error::NotRebuilt(failures.into_values().collect()));
                 }
             }
-            if !failures.is_empty() && !skip_failed {
+            if !failures.is_empty() && (in_place || !skip_failed) {
                 return Err(Error::NotRebuilt(failures.into_values().collect()));
             }
             staging.flush().await?;
-            if !copied {
-                break;
+            if (!copied || pass == MAX_PASSES)
+                && let Some(gallery) = staging.publish(caller, Action::Rebuild).await?
+            {
+                return Ok(Rebuilt { gallery, skipped: failures.into_values().collect() });
             }
         }
-        let gallery = staging.publish(caller, Action::Rebuild).await?;
-        Ok(Rebuilt { gallery, skipped: failures.into_values().collect() })
+        Err(Error::GalleryBusy)
     }
 
     fn remake(&self, recipe: &Recipe, mut subject: WholeSubject) -> Result<(WholeSubject, Code)> {
-        let frames = subject.frames.iter().map(stored_frame).collect::<Result<Vec<_>>>()?;
-        let enrolled = self.compress(recipe, &frames, &[])?;
+        let mut samples = subject.samples.iter().map(stored_sample).collect::<Result<Vec<_>>>()?;
+        let enrolled = self.compress(recipe, &mut samples, &[])?;
         (subject.row.report, subject.row.quality) = account_of(&enrolled.report, &enrolled.quality)?;
         subject.template = enrolled.template.to_bytes();
-        if !recipe.keeps_frames() {
-            subject.frames.iter_mut().for_each(|row| row.frame = None);
-        }
+        subject.samples = samples.iter().map(|sample| sample_row(recipe, sample)).collect();
         Ok((subject, Code::new(recipe, &enrolled.template)))
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::audit::Action;
 use super::clock::now;
-use super::galleries::encode;
+use super::loaded::encode;
 use super::{Caller, Error, GalleryName, GallerySummary, Result, Service};
 use crate::index::Code;
 use crate::store::{GalleryKey, WholeSubject, Write};
@@ -18,36 +18,51 @@ const BATCH_BYTES: usize = 2 << 20;
 /// A batch is written after this long in any case, which shows that the gallery is not abandoned.
 const BATCH_TIME: Duration = Duration::from_secs(10);
 
+/// Where a new gallery's subjects come from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    File,
+    /// A gallery that stays as it is.
+    Copied(GalleryKey),
+    /// A gallery whose name the new one takes.
+    Replaced(GalleryKey),
+}
+
+impl Origin {
+    fn gallery(self) -> Option<GalleryKey> {
+        match self {
+            Self::File => None,
+            Self::Copied(key) | Self::Replaced(key) => Some(key),
+        }
+    }
+}
+
 /// Dropping it before it is published erases it.
 pub(super) struct Staging {
     service: Arc<Service>,
     pub key: GalleryKey,
     name: GalleryName,
-    /// The gallery that the subjects are copies from.
-    source: Option<GalleryKey>,
+    origin: Origin,
     batch: Vec<(WholeSubject, Code)>,
     batch_bytes: usize,
     batch_start: Instant,
 }
 
 impl Staging {
-    pub async fn begin(
-        service: &Arc<Service>,
-        name: GalleryName,
-        recipe: &Recipe,
-        source: Option<GalleryKey>,
-    ) -> Result<Self> {
+    pub async fn begin(service: &Arc<Service>, name: GalleryName, recipe: &Recipe, origin: Origin) -> Result<Self> {
         let (recipe, owner) = (encode(recipe)?, service.clone());
         let begin = move |mut write: Write| async move {
-            check_free(&mut write, &name).await?;
-            if let Some(source) = source
+            if !matches!(origin, Origin::Replaced(_)) {
+                check_free(&mut write, &name).await?;
+            }
+            if let Some(source) = origin.gallery()
                 && !write.has_gallery(source).await?
             {
                 return Err(Error::GalleryChanged);
             }
-            let key = write.begin_staging(&recipe, source, now()).await?;
+            let key = write.begin_staging(&recipe, origin.gallery(), now()).await?;
             write.commit().await?;
-            Ok(Self { service: owner, key, name, source, batch: vec![], batch_bytes: 0, batch_start: Instant::now() })
+            Ok(Self { service: owner, key, name, origin, batch: vec![], batch_bytes: 0, batch_start: Instant::now() })
         };
         service.write(begin).await
     }
@@ -62,7 +77,7 @@ impl Staging {
     }
 
     pub async fn flush(&mut self) -> Result<()> {
-        let (key, is_copy, batch) = (self.key, self.source.is_some(), std::mem::take(&mut self.batch));
+        let (key, is_copy, batch) = (self.key, self.origin.gallery().is_some(), std::mem::take(&mut self.batch));
         (self.batch_bytes, self.batch_start) = (0, Instant::now());
         let flush = move |mut write: Write| async move {
             check_wanted(&mut write, key).await?;
@@ -77,19 +92,34 @@ impl Staging {
         self.service.write(flush).await
     }
 
-    pub async fn publish(mut self, caller: &Caller, action: Action) -> Result<GallerySummary> {
+    /// Gives the gallery its name. `None` if the gallery that it replaces has writes that it still lacks.
+    pub async fn publish(&mut self, caller: &Caller, action: Action) -> Result<Option<GallerySummary>> {
         self.flush().await?;
-        let (key, name) = (self.key, self.name.clone());
-        let entries: Vec<_> = self.source.into_iter().chain([key]).map(|key| action.on(caller, key, None)).collect();
+        self.service.flush_audit().await;
+        let (key, name, origin) = (self.key, self.name.clone(), self.origin);
+        let source = if let Origin::Copied(source) = origin { Some(source) } else { None };
+        let entries: Vec<_> = source.into_iter().chain([key]).map(|key| action.on(caller, key, None)).collect();
         let publish = move |mut write: Write| async move {
             check_wanted(&mut write, key).await?;
-            check_free(&mut write, &name).await?;
+            match origin {
+                Origin::Replaced(old) if !write.is_copied(old, key).await? => return Ok(false),
+                Origin::Replaced(old) => write.hand_over_audit(old, key).await?,
+                _ => check_free(&mut write, &name).await?,
+            }
             write.publish(key, name.as_str()).await?;
             write.audit(&entries).await?;
-            Ok(write.commit().await?)
+            write.commit().await?;
+            Ok(true)
         };
-        self.service.write(publish).await?;
-        self.service.gallery(&self.name).await
+        if !self.service.write(publish).await? {
+            return Ok(None);
+        }
+        if let Origin::Replaced(old) = origin {
+            // Until the old gallery is gone, an erasure from the new one would leave a copy behind.
+            let service = self.service.clone();
+            super::detached(async move { service.purge(old).await }).await?;
+        }
+        self.service.gallery(&self.name).await.map(Some)
     }
 }
 

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::audit::Action;
 use super::clock::{now, timestamp};
-use super::galleries::Gallery;
+use super::loaded::Gallery;
 use super::names::part_of_name;
 use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
 use crate::enrolment::Quality;

@@ -1,4 +1,5 @@
-//! Inner loops, with the instruction set chosen at run time. All versions of our own kernels give the same bits.
+//! Inner loops, with the instruction set chosen at run time. All versions of a kernel give the same bits, but for
+//! those of `convolution`.
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -6,10 +7,12 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod avx512;
+mod convolution;
 mod portable;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod tests;
 
+pub use convolution::{CHANNEL_GROUP, Dense, Filters, Windows, depthwise};
 pub use portable::integer_dot;
 #[cfg(target_arch = "x86_64")]
 use {avx2::Avx2, avx512::Avx512};

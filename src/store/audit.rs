@@ -74,6 +74,19 @@ impl Write {
         Ok(())
     }
 
+    /// Points the entries about a gallery and its subjects at the copy that takes its place, so that they keep their names.
+    pub async fn hand_over_audit(&mut self, gallery: GalleryKey, copy: GalleryKey) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE audit SET gallery_id = $2, subject_id = COALESCE(
+                 (SELECT c.id FROM subjects s JOIN subjects c ON c.gallery_id = $2 AND c.name = s.name
+                  WHERE s.id = audit.subject_id),
+                 subject_id)
+             WHERE gallery_id = $1",
+        );
+        query.bind(gallery).bind(copy).execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
     /// Deletes the first of the entries older than `time`, and says whether more may be left.
     pub async fn prune_audit(&mut self, time: i64) -> Result<bool> {
         let query =

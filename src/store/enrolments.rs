@@ -1,17 +1,17 @@
-//! A subject's frames and template, which change together or not at all.
+//! A subject's samples and template, which change together or not at all.
 
 use futures_util::{Stream, TryStreamExt};
 use sqlx::AssertSqlSafe;
 
 use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Write, placeholders};
 
-const FRAMES_AT_ONCE: usize = 16;
+const SAMPLES_AT_ONCE: usize = 16;
 
 #[derive(sqlx::FromRow)]
-pub struct FrameRow {
+pub struct SampleRow {
     pub digest: Vec<u8>,
-    /// `None` where the gallery keeps no frames.
-    pub frame: Option<Vec<u8>>,
+    /// `None` where the gallery keeps no samples.
+    pub sample: Option<Vec<u8>>,
 }
 
 /// A subject's next state.
@@ -20,9 +20,9 @@ pub struct EnrolmentWrite {
     pub name: String,
     /// The row and revision that this write was computed from; `None` for a new subject.
     pub base: Option<(SubjectKey, i64)>,
-    /// How many of the stored frames stay. `frames` follow them.
+    /// How many of the stored samples stay. `samples` follow them.
     pub kept: usize,
-    pub frames: Vec<FrameRow>,
+    pub samples: Vec<SampleRow>,
     pub template: Vec<u8>,
     pub code: Vec<u8>,
     pub report: String,
@@ -31,9 +31,9 @@ pub struct EnrolmentWrite {
 }
 
 impl Store {
-    /// A subject's frames, in order of enrolment.
-    pub async fn frames(&self, subject: SubjectKey) -> Result<Vec<FrameRow>> {
-        Ok(sqlx::query_as("SELECT digest, frame FROM frames WHERE subject_id = $1 ORDER BY ordinal")
+    /// A subject's samples, in order of enrolment.
+    pub async fn samples(&self, subject: SubjectKey) -> Result<Vec<SampleRow>> {
+        Ok(sqlx::query_as("SELECT digest, sample FROM samples WHERE subject_id = $1 ORDER BY ordinal")
             .bind(subject)
             .fetch_all(&self.pool)
             .await?)
@@ -52,9 +52,9 @@ impl Store {
             .map_err(StoreError::from)
     }
 
-    /// `None` if there is no such frame, or the gallery keeps none.
-    pub async fn frame(&self, subject: SubjectKey, ordinal: u32) -> Result<Option<Vec<u8>>> {
-        let query = sqlx::query_scalar("SELECT frame FROM frames WHERE subject_id = $1 AND ordinal = $2");
+    /// `None` if there is no such sample, or the gallery keeps none.
+    pub async fn sample(&self, subject: SubjectKey, ordinal: u32) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT sample FROM samples WHERE subject_id = $1 AND ordinal = $2");
         Ok(query.bind(subject).bind(i64::from(ordinal)).fetch_optional(&self.pool).await?.flatten())
     }
 }
@@ -66,24 +66,29 @@ impl Write {
             return Ok(None);
         };
         if write.base.is_some() {
-            let query = sqlx::query("DELETE FROM frames WHERE subject_id = $1 AND ordinal >= $2");
+            let query = sqlx::query("DELETE FROM samples WHERE subject_id = $1 AND ordinal >= $2");
             query.bind(subject.key).bind(write.kept as i64).execute(&mut *self.transaction).await?;
         }
-        self.add_frames(subject.key, write.kept, write.frames).await?;
+        self.add_samples(subject.key, write.kept, write.samples).await?;
         self.set_template(write.gallery, subject.key, write.template, write.code).await?;
         self.announce(Some(write.gallery), Some(subject.key)).await?;
         Ok(Some(subject))
     }
 
-    pub(super) async fn add_frames(&mut self, subject: SubjectKey, first: usize, frames: Vec<FrameRow>) -> Result<()> {
-        let mut rows: Vec<_> = (first as i64..).zip(frames).collect();
-        // Each statement is a trip to the database's thread or server, so it carries several frames.
-        for batch in rows.chunks_mut(FRAMES_AT_ONCE) {
+    pub(super) async fn add_samples(
+        &mut self,
+        subject: SubjectKey,
+        first: usize,
+        samples: Vec<SampleRow>,
+    ) -> Result<()> {
+        let mut rows: Vec<_> = (first as i64..).zip(samples).collect();
+        // Each statement is a trip to the database's thread or server, so it carries several samples.
+        for batch in rows.chunks_mut(SAMPLES_AT_ONCE) {
             let values = placeholders(batch.len(), 4);
-            let sql = format!("INSERT INTO frames (subject_id, ordinal, digest, frame) VALUES {values}");
+            let sql = format!("INSERT INTO samples (subject_id, ordinal, digest, sample) VALUES {values}");
             let mut query = sqlx::query(AssertSqlSafe(sql));
             for (ordinal, row) in batch {
-                query = query.bind(subject).bind(*ordinal).bind(&row.digest).bind(row.frame.take());
+                query = query.bind(subject).bind(*ordinal).bind(&row.digest).bind(row.sample.take());
             }
             query.execute(&mut *self.transaction).await?;
         }
@@ -129,7 +134,7 @@ impl Write {
             .bind(revision),
         };
         Ok(query
-            .bind((write.kept + write.frames.len()) as i64)
+            .bind((write.kept + write.samples.len()) as i64)
             .bind(&write.report)
             .bind(write.now)
             .bind(&write.quality)

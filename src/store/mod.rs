@@ -1,4 +1,4 @@
-//! The database: galleries, subjects, their frames and templates, API keys and the audit trail.
+//! The database: galleries, subjects, their samples and templates, API keys and the audit trail.
 //!
 //! Queries are portable SQL over integers, text and bytes. Only `sqlite` and `postgres` know an engine.
 
@@ -25,7 +25,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 pub use audit::{AuditFilter, AuditRow, AuditWrite};
 pub use changes::{ChangeRow, Position};
 pub use database::Database;
-pub use enrolments::{EnrolmentWrite, FrameRow};
+pub use enrolments::{EnrolmentWrite, SampleRow};
 pub use error::StoreError;
 pub use galleries::GalleryRow;
 pub use keys::KeyRow;

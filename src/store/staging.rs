@@ -27,7 +27,7 @@ impl Write {
 
     /// Puts a subject in a hidden gallery, in place of any of its name.
     pub async fn stage(&mut self, gallery: GalleryKey, subject: WholeSubject, code: Vec<u8>) -> Result<()> {
-        let WholeSubject { row, template, frames } = subject;
+        let WholeSubject { row, template, samples } = subject;
         let query = sqlx::query("DELETE FROM subjects WHERE gallery_id = $1 AND name = $2");
         query.bind(gallery).bind(&row.name).execute(&mut *self.transaction).await?;
         let key = sqlx::query_scalar(
@@ -46,7 +46,7 @@ impl Write {
         .bind(row.updated_at)
         .fetch_one(&mut *self.transaction)
         .await?;
-        self.add_frames(key, 0, frames).await?;
+        self.add_samples(key, 0, samples).await?;
         self.set_template(gallery, key, template, code).await
     }
 

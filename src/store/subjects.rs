@@ -72,7 +72,7 @@ impl Write {
         .await?)
     }
 
-    /// Erases a subject with its frames and template, and any copy that a rebuild has staged.
+    /// Erases a subject with its samples and template, and any copy that a rebuild has staged.
     /// Says which row it was.
     pub async fn delete_subject(&mut self, gallery: GalleryKey, name: &str) -> Result<Option<SubjectKey>> {
         let deleted: Vec<(GalleryKey, SubjectKey)> = sqlx::query_as(

@@ -1,12 +1,20 @@
 //! Reading a gallery one whole subject at a time. No snapshot is held, since it would delay erasures.
 
-use super::{FrameRow, GalleryKey, Result, Store, SubjectKey, SubjectRow};
+use sqlx::AssertSqlSafe;
+
+use super::{GalleryKey, Result, SampleRow, Store, SubjectKey, SubjectRow, Write};
+
+/// Holds for a subject `s` unless gallery `$2` has it as it is now. A subject that was erased and enrolled again has
+/// lost its copy with the erasure.
+const NOT_COPIED: &str = "NOT EXISTS (
+    SELECT 1 FROM subjects c
+    WHERE c.gallery_id = $2 AND c.name = s.name AND c.revision = s.revision AND c.metadata = s.metadata)";
 
 /// All that is stored of a subject but its code, which follows from its template.
 pub struct WholeSubject {
     pub row: SubjectRow,
     pub template: Vec<u8>,
-    pub frames: Vec<FrameRow>,
+    pub samples: Vec<SampleRow>,
 }
 
 /// What it would take to read a subject whole.
@@ -15,7 +23,7 @@ pub struct SubjectSize {
     pub key: SubjectKey,
     #[sqlx(try_from = "i64")]
     pub images: usize,
-    /// Of its template and frames.
+    /// Of its template and samples.
     #[sqlx(try_from = "i64")]
     pub bytes: usize,
 }
@@ -30,8 +38,8 @@ pub struct Walk {
 
 impl WholeSubject {
     pub fn bytes(&self) -> usize {
-        let frames = self.frames.iter().filter_map(|row| row.frame.as_ref());
-        self.row.metadata.len() + self.template.len() + frames.map(Vec::len).sum::<usize>()
+        let samples = self.samples.iter().filter_map(|row| row.sample.as_ref());
+        self.row.metadata.len() + self.template.len() + samples.map(Vec::len).sum::<usize>()
     }
 }
 
@@ -43,21 +51,27 @@ impl Walk {
 
     pub async fn next(&mut self, store: &Store) -> Result<Option<SubjectSize>> {
         if self.waiting.len() == 0 {
-            let query = sqlx::query_as(
+            let query = sqlx::query_as(AssertSqlSafe(format!(
                 "SELECT s.id AS key, s.image_count AS images,
                         (SELECT length(template) FROM templates WHERE subject_id = s.id)
-                        + (SELECT COALESCE(SUM(length(frame)), 0) FROM frames WHERE subject_id = s.id) AS bytes
+                        + (SELECT COALESCE(SUM(length(sample)), 0) FROM samples WHERE subject_id = s.id) AS bytes
                  FROM codes JOIN subjects s ON s.id = codes.subject_id
-                 WHERE codes.gallery_id = $1 AND codes.subject_id > $3 AND NOT EXISTS (
-                     SELECT 1 FROM subjects c
-                     WHERE c.gallery_id = $2 AND c.name = s.name AND c.revision = s.revision
-                           AND c.metadata = s.metadata)
-                 ORDER BY codes.subject_id LIMIT 256",
-            );
+                 WHERE codes.gallery_id = $1 AND codes.subject_id > $3 AND {NOT_COPIED}
+                 ORDER BY codes.subject_id LIMIT 256"
+            )));
             let query = query.bind(self.gallery).bind(self.copy).bind(self.last);
             self.waiting = query.fetch_all(&store.pool).await?.into_iter();
         }
         Ok(self.waiting.next().inspect(|subject| self.last = subject.key))
+    }
+}
+
+impl Write {
+    /// Whether `copy` has every subject of `gallery` as it is now.
+    pub async fn is_copied(&mut self, gallery: GalleryKey, copy: GalleryKey) -> Result<bool> {
+        let sql = format!("SELECT s.id FROM subjects s WHERE s.gallery_id = $1 AND {NOT_COPIED} LIMIT 1");
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(gallery).bind(copy);
+        Ok(query.fetch_optional(&mut *self.transaction).await?.is_none())
     }
 }
 
@@ -66,10 +80,10 @@ impl Store {
     pub async fn whole_subject(&self, key: SubjectKey) -> Result<Option<WholeSubject>> {
         let mut before = self.subjects(&[key]).await?.pop();
         while let Some(row) = before {
-            let (template, frames) = (self.templates(&[key]).await?.pop(), self.frames(key).await?);
+            let (template, samples) = (self.templates(&[key]).await?.pop(), self.samples(key).await?);
             before = self.subjects(&[key]).await?.pop();
             if before.as_ref().is_some_and(|after| after.revision == row.revision) {
-                return Ok(template.map(|(_, template)| WholeSubject { row, template, frames }));
+                return Ok(template.map(|(_, template)| WholeSubject { row, template, samples }));
             }
         }
         Ok(None)

@@ -1,12 +1,11 @@
 //! One part of a set as a matrix, with its images registered to each other.
 
-use faer::{Col, Mat, MatRef};
+use faer::Mat;
 
 use super::recipe::Part;
 use super::view::Cut;
 use super::{PatchSelection, Recipe, View};
-use crate::features::Crop;
-use crate::registration::Frame;
+use crate::features::{Crop, Sample};
 use crate::simd::dot;
 
 /// A patch that shows in fewer than one frame in this many is taken for covered in all.
@@ -57,17 +56,6 @@ impl<'a> Columns<'a> {
         }
         Some(Self { matrix, windows })
     }
-
-    /// The reflection that turns an orthonormal basis within its span, until its first vector is the one
-    /// nearest to the mean column. Angles do not change, and the shortlist can go by that vector alone.
-    pub fn turn_to_mean(&self, basis: MatRef<'_, f64>) -> Mat<f64> {
-        let mean = basis.transpose() * (&self.matrix * Col::<f64>::ones(self.matrix.ncols()));
-        let mut normal = -&mean;
-        normal[0] += mean.norm_l2();
-        let identity = Mat::identity(basis.ncols(), basis.ncols());
-        let length = normal.squared_norm_l2();
-        if length > 1e-12 { identity - &normal * normal.transpose() * (2.0 / length) } else { identity }
-    }
 }
 
 impl Placed {
@@ -103,8 +91,12 @@ fn settle(choices: &[Vec<Placed>]) -> Vec<&Placed> {
 }
 
 /// The columns of each part of a recipe; `None` where the patch is not selected or shows nothing.
-pub(crate) fn patch_columns(recipe: &Recipe, frames: &[Frame], selection: &PatchSelection) -> Vec<Option<Mat<f64>>> {
-    let views = View::of_set(recipe, frames);
+pub(crate) fn patch_columns(
+    recipe: &Recipe,
+    set: &[impl Into<Sample> + Clone],
+    selection: &PatchSelection,
+) -> Vec<Option<Mat<f64>>> {
+    let views = View::of_set(recipe, set);
     let views: Vec<_> = views.iter().collect();
     let columns =
         |(index, part): (usize, &Part)| selection.contains(part.patch).then(|| Columns::of(recipe, &views, index))?;

@@ -1,11 +1,15 @@
 //! The stored form of a template.
 //!
-//! A version byte; then for each part of the recipe its rank in 16 bits (0 if absent) and its vectors,
-//! at the recipe's 8 or 16 bits a value. Numbers are little-endian.
+//! Version 2 is a version byte, and then a tagged section for each feature. Version 1 had the patches alone, directly
+//! after its version byte. The patches are, for each part of the recipe, its rank in 16 bits (0 if absent) and its
+//! vectors, at the recipe's 8 or 16 bits a value. Numbers are little-endian.
 
-use super::{Bases, Recipe, Template};
+use super::{Bases, EmbeddingSpace, Recipe, Template};
+use crate::sections;
 
-const FORMAT_VERSION: u8 = 1;
+const FORMAT_VERSION: u8 = 2;
+const PATCHES: u8 = b'P';
+const EMBEDDING: u8 = b'E';
 
 /// Stored bytes are not a template of this recipe that this release can read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -16,6 +20,31 @@ impl Template {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = vec![FORMAT_VERSION];
+        sections::put(&mut bytes, PATCHES, &self.patch_bytes());
+        if let Some(embedding) = &self.embedding {
+            sections::put(&mut bytes, EMBEDDING, &embedding.to_bytes());
+        }
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe, in this release or an earlier one.
+    pub fn from_bytes(bytes: &[u8], recipe: &Recipe) -> Result<Self, UnreadableTemplate> {
+        let [patches, embedding] = match bytes {
+            [1, patches @ ..] => [Some(patches), None],
+            [FORMAT_VERSION, rest @ ..] => sections::read(rest, [PATCHES, EMBEDDING]).ok_or(UnreadableTemplate)?,
+            _ => return Err(UnreadableTemplate),
+        };
+        let settings = recipe.settings();
+        let read_embedding = |bytes| EmbeddingSpace::from_bytes(bytes, settings.embedding.as_ref()?.rank);
+        Ok(Self {
+            parts: Self::read_patches(patches.ok_or(UnreadableTemplate)?, recipe)?,
+            embedding: embedding.map(|bytes| read_embedding(bytes).ok_or(UnreadableTemplate)).transpose()?,
+            bits: settings.bits,
+        })
+    }
+
+    fn patch_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
         for part in &self.parts {
             bytes.extend((part.as_ref().map_or(0, Bases::rank) as u16).to_le_bytes());
             for vector in part.iter().flat_map(|bases| (0..bases.rank()).map(|j| bases.vector(j, 0))) {
@@ -28,10 +57,8 @@ impl Template {
         bytes
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe.
-    pub fn from_bytes(bytes: &[u8], recipe: &Recipe) -> Result<Self, UnreadableTemplate> {
-        let [FORMAT_VERSION, rest @ ..] = bytes else { return Err(UnreadableTemplate) };
-        let (mut rest, bits) = (rest, recipe.settings().bits);
+    fn read_patches(mut rest: &[u8], recipe: &Recipe) -> Result<Vec<Option<Bases>>, UnreadableTemplate> {
+        let bits = recipe.settings().bits;
         let mut take = |count: usize| rest.split_off(..count).ok_or(UnreadableTemplate);
         let mut parts = Vec::with_capacity(recipe.parts().len());
         for part in recipe.parts() {
@@ -51,6 +78,6 @@ impl Template {
             };
             parts.push((rank > 0).then(|| Bases::new(1, rank, &part.crop, fill)));
         }
-        if rest.is_empty() { Ok(Self { parts, bits }) } else { Err(UnreadableTemplate) }
+        if rest.is_empty() { Ok(parts) } else { Err(UnreadableTemplate) }
     }
 }

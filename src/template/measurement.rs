@@ -20,10 +20,23 @@ pub struct Distance {
 /// How near a probe is to a template, before any judgement.
 #[derive(Debug, Clone)]
 pub(crate) struct Measurement {
-    /// The mean of the chosen metric over the patches that both have.
+    /// The mean of the chosen metric over the features that both have. That of the patches is their own mean.
     pub distance: f64,
-    /// Those patches, each with its minimal angle.
+    /// The patches that both have, each with its minimal angle.
     pub patches: Vec<(usize, f64)>,
+    pub embedding: Option<EmbeddingAngle>,
+}
+
+/// How the embeddings of a probe and a template meet.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct EmbeddingAngle {
+    /// The minimal principal angle.
+    pub angle: f64,
+    /// Its cosine, made negative if the two means point apart. A subspace has no sign, but an embedding has.
+    pub cosine: f64,
+    /// The product of the two ranks.
+    pub pairs: usize,
+    pub strengths: [f32; 2],
 }
 
 /// One part of a probe at the shift where it meets a template best.
@@ -72,9 +85,28 @@ pub(crate) fn measure(probe: &Probe, template: &Template, choice: Distance) -> M
     }
     let used = || sums.iter().enumerate().filter(|(_, sums)| sums.weight > 0.0);
     let patches: Vec<_> = used().map(|(patch, sums)| (patch, sums.angle / sums.weight)).collect();
-    let distance = match patches.len() {
-        0 => metric.distance(&vec![FRAC_PI_2; kept.min(settings.rank)]),
-        count => used().map(|(_, sums)| sums.distance / sums.weight).sum::<f64>() / count as f64,
+    let of_patches = used().map(|(_, sums)| sums.distance / sums.weight).sum::<f64>() / patches.len() as f64;
+    let (embedding, angles) = meet_embeddings(probe, template).unzip();
+    let of_embedding = angles.map(|angles| metric.distance(&angles[..kept.min(angles.len())]));
+    let distance = match (patches.is_empty(), of_embedding) {
+        (true, None) => metric.distance(&vec![FRAC_PI_2; kept.min(settings.rank)]),
+        (true, Some(of_embedding)) => of_embedding,
+        (false, None) => of_patches,
+        (false, Some(of_embedding)) => (of_patches + of_embedding) / 2.0,
     };
-    Measurement { distance, patches }
+    Measurement { distance, patches, embedding }
+}
+
+/// Also gives every principal angle. `None` unless both have embeddings.
+fn meet_embeddings(probe: &Probe, template: &Template) -> Option<(EmbeddingAngle, Vec<f64>)> {
+    let (x, y) = probe.embedding.as_ref().zip(template.embedding.as_ref())?;
+    let overlap = x.basis().transpose() * y.basis();
+    let angles = angles_from_cosines(overlap.as_ref()).ok()?;
+    let meeting = EmbeddingAngle {
+        angle: angles[0],
+        cosine: angles[0].cos().copysign(overlap[(0, 0)]),
+        pairs: overlap.nrows() * overlap.ncols(),
+        strengths: [x.strength, y.strength],
+    };
+    Some((meeting, angles))
 }

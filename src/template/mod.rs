@@ -1,10 +1,11 @@
-//! Recipes, and what they make of a set of frames: a template to store, or a probe to search with.
+//! Recipes, and what they make of a set of samples: a template to store, or a probe to search with.
 
 mod basis;
 mod calibration;
 mod columns;
 mod compress;
 mod drift;
+mod embedding;
 mod encoding;
 mod measurement;
 mod overlaps;
@@ -12,25 +13,30 @@ mod preset;
 mod probe;
 mod recipe;
 mod request;
+mod selection;
 mod settings;
 mod shift;
+mod span;
 mod view;
 
 pub(crate) use basis::Bases;
-pub use calibration::{Calibration, TERMS};
+pub use calibration::{Calibration, EmbeddingCalibration, TERMS};
 pub(crate) use columns::patch_columns;
-pub use compress::{Report, Template};
+pub use compress::Template;
 pub(crate) use drift::drift;
+pub(crate) use embedding::EmbeddingSpace;
 pub use encoding::UnreadableTemplate;
 pub use measurement::Distance;
-pub(crate) use measurement::{Measurement, Meeting, measure, meet};
+pub(crate) use measurement::{EmbeddingAngle, Measurement, Meeting, measure, meet};
 pub(crate) use overlaps::Overlaps;
 pub use preset::Preset;
 pub use probe::Probe;
 pub(crate) use recipe::Part;
-pub use recipe::{PatchSelection, Recipe, RecipeError};
+pub use recipe::{Recipe, RecipeError};
 pub use request::{PatchChoice, RecipeRequest};
-pub use settings::{Compression, FalseMatchRate, Settings};
+pub use selection::{Feature, PatchSelection};
+pub use settings::{Compression, EmbeddingSettings, FalseMatchRate, RECIPE_VERSION, Settings};
+pub use span::Report;
 pub(crate) use view::View;
 
 use crate::grassmann::GeometryError;

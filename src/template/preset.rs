@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calibration, Compression, FalseMatchRate, Recipe, Settings};
+use super::{Calibration, Compression, EmbeddingSettings, FalseMatchRate, RECIPE_VERSION, Recipe, Settings};
 use crate::features::{Layer, Normalisation, Patch, Shift};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
@@ -60,6 +60,8 @@ impl Preset {
             ..Layer::plain(Normalisation::Contrast, [63, 72])
         };
         let default = Settings {
+            version: RECIPE_VERSION,
+            embedding: (alignment == Alignment::Detect).then(EmbeddingSettings::default),
             alignment,
             frame,
             layers: vec![fine, coarse],
@@ -82,6 +84,7 @@ impl Preset {
                 frame: PAPER_FRAME,
                 layers: vec![Layer::plain(Normalisation::None, PAPER_FRAME)],
                 patches: PAPER_PATCHES.map(|(name, rectangle)| Patch::rectangle(name, rectangle)).into(),
+                embedding: None,
                 probe_rank: None,
                 // Raw pixels meet at angles as small as the rounding of 8 bits.
                 bits: 16,

@@ -7,22 +7,29 @@ use rayon::prelude::*;
 use super::basis::{LONGEST, round};
 use super::columns::Columns;
 use super::recipe::Part;
-use super::{Bases, PatchSelection, Recipe, SetError, View};
+use super::span::turn_to_mean;
+use super::{Bases, EmbeddingSpace, Feature, PatchSelection, Recipe, SetError, View};
+use crate::features::Sample;
 use crate::grassmann::Components;
-use crate::registration::Frame;
 
-/// The subspace of each patch of a set, at every shift that the recipe allows. Clones are cheap.
+/// The subspace of each patch of a set, at every shift that the recipe allows, and that of its embeddings.
+/// Clones are cheap.
 #[derive(Debug, Clone)]
 pub struct Probe {
     pub(crate) recipe: Recipe,
     /// By part of the recipe; `None` where the patch is not selected or shows nothing. Shifts are by rows.
     pub(crate) parts: Arc<[Option<Bases>]>,
+    pub(crate) embedding: Option<EmbeddingSpace>,
 }
 
 impl Probe {
-    /// Encodes the selected patches of a set.
-    pub fn new(recipe: &Recipe, frames: &[Frame], selection: &PatchSelection) -> Result<Self, SetError> {
-        Self::of_views(recipe, &View::of_set(recipe, frames).iter().collect::<Vec<_>>(), selection)
+    /// Encodes the selected features of a set of samples, or of frames alone.
+    pub fn new(
+        recipe: &Recipe,
+        set: &[impl Into<Sample> + Clone],
+        selection: &PatchSelection,
+    ) -> Result<Self, SetError> {
+        Self::of_views(recipe, &View::of_set(recipe, set).iter().collect::<Vec<_>>(), selection)
     }
 
     pub(crate) fn of_views(recipe: &Recipe, views: &[&View], selection: &PatchSelection) -> Result<Self, SetError> {
@@ -32,10 +39,13 @@ impl Probe {
             columns.map(|columns| shifted(recipe, part, &columns)).transpose()
         };
         let parts: Vec<_> = recipe.parts().par_iter().enumerate().map(encode).collect::<Result<_, _>>()?;
-        if parts.iter().all(Option::is_none) {
+        let embeddings = views.iter().filter_map(|view| view.embedding.as_ref());
+        let embeddings = embeddings.filter(|_| selection.has(Feature::Embedding));
+        if parts.iter().all(Option::is_none) && !embeddings.clone().any(|one| one.shows_a_face()) {
             return Err(SetError::NoDetail);
         }
-        Ok(Self { recipe: recipe.clone(), parts: parts.into() })
+        let embedding = EmbeddingSpace::new(recipe.settings(), embeddings)?.map(|(space, _)| space);
+        Ok(Self { recipe: recipe.clone(), parts: parts.into(), embedding })
     }
 }
 
@@ -47,7 +57,7 @@ fn shifted(recipe: &Recipe, part: &Part, columns: &Columns) -> Result<Bases, Set
     if rank > most {
         return Err(SetError::TooManyImages { patch: settings.patches[part.patch].name.clone(), rank, most });
     }
-    let weights = &weights * columns.turn_to_mean((&columns.matrix * &weights).as_ref());
+    let weights = &weights * turn_to_mean(columns.matrix.as_ref(), (&columns.matrix * &weights).as_ref());
     let mix = |weights: faer::ColRef<'_, f64>| {
         let mut mixed = vec![0.0; columns.windows.iter().map(|(window, _)| window.len()).min().unwrap_or(0)];
         for (&(window, scale), &weight) in columns.windows.iter().zip(weights.iter()) {

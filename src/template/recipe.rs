@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calibration, Compression, Preset, Settings};
+use super::{Calibration, Compression, EmbeddingSettings, Preset, RECIPE_VERSION, Settings};
 use crate::features::{Crop, Patch};
+use crate::imaging::Colour;
 use crate::registration::{Alignment, Framing};
 
 /// The most values in one image's columns over all patches and layers, and over all their shifts too.
@@ -47,19 +48,6 @@ pub(crate) struct Part {
     pub crop: Crop,
 }
 
-/// The patches that a search may use.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct PatchSelection {
-    /// `None` when the caller named none.
-    named: Option<Vec<usize>>,
-}
-
-impl PatchSelection {
-    pub(super) fn contains(&self, patch: usize) -> bool {
-        self.named.as_ref().is_none_or(|named| named.contains(&patch))
-    }
-}
-
 impl Recipe {
     /// Every setting.
     pub fn settings(&self) -> &Settings {
@@ -68,19 +56,18 @@ impl Recipe {
 
     /// What registration needs to know.
     pub fn framing(&self) -> Framing {
-        Framing { alignment: self.settings.alignment, size: self.settings.frame }
+        let colour = if self.has_embedding() { Colour::Kept } else { Colour::Dropped };
+        Framing { alignment: self.settings.alignment, size: self.settings.frame, colour }
     }
 
-    /// Whether a gallery stores registered frames.
+    /// Whether its samples need embeddings.
+    pub fn has_embedding(&self) -> bool {
+        self.settings.embedding.is_some()
+    }
+
+    /// Whether a gallery stores its samples.
     pub fn keeps_frames(&self) -> bool {
         self.settings.keep_frames
-    }
-
-    /// The patches of a comma-separated list of names. No list, or an empty one, allows all.
-    pub fn select(&self, names: Option<&str>) -> Result<PatchSelection, RecipeError> {
-        let names = names.unwrap_or_default().split(',').map(str::trim).filter(|name| !name.is_empty());
-        let named: Vec<usize> = names.map(|name| position(&self.settings.patches, name)).collect::<Result<_, _>>()?;
-        Ok(PatchSelection { named: (!named.is_empty()).then_some(named) })
     }
 
     /// The same recipe, judged by another calibration.
@@ -169,7 +156,14 @@ pub(super) fn check_frame([width, height]: [usize; 2]) -> Result<(), RecipeError
 }
 
 fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
+    within("the recipe's `version`", settings.version, 1..=RECIPE_VERSION)?;
     check_frame(settings.frame)?;
+    if let Some(EmbeddingSettings { rank, compression, calibration }) = &settings.embedding {
+        require(settings.version > 1, || "a recipe of version 1 has no `embedding`".into())?;
+        within("the embedding's `rank`", *rank, 1..=8)?;
+        require(*compression != Compression::None, || "the embedding's `compression` is `svd` or `karcher`".into())?;
+        check_calibration(calibration.doubt, calibration.mean.iter().chain(&calibration.spread))?;
+    }
     within("`rank`", settings.rank, 1..=32)?;
     within("`splits`", settings.splits, 1..=100)?;
     within("`probe_rank`", settings.probe_rank.unwrap_or(1), 1..=32)?;
@@ -178,9 +172,7 @@ fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
     within("`false_match_rate.verify`", settings.false_match_rate.verify, 1e-9..=0.5)?;
     require([8, 16].contains(&settings.bits), || "`bits` must be 8 or 16".into())?;
     if let Some(Calibration { mean, patches, spread, doubt }) = &settings.calibration {
-        within("the calibration's `doubt`", *doubt, 0.01..=100.0)?;
-        let mut weights = mean.iter().chain(spread).chain(patches.values());
-        weights.try_for_each(|&weight| within("a weight of the calibration", weight, -100.0..=100.0))?;
+        check_calibration(*doubt, mean.iter().chain(spread).chain(patches.values()))?;
     }
     within("the number of layers", settings.layers.len(), 1..=4)?;
     for layer in &settings.layers {
@@ -196,6 +188,11 @@ fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
         })?;
     }
     Ok(())
+}
+
+fn check_calibration<'a>(doubt: f64, mut weights: impl Iterator<Item = &'a f64>) -> Result<(), RecipeError> {
+    within("the calibration's `doubt`", doubt, 0.01..=100.0)?;
+    weights.try_for_each(|&weight| within("a weight of the calibration", weight, -100.0..=100.0))
 }
 
 fn check_patches(settings: &Settings) -> Result<(), RecipeError> {

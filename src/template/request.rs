@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::recipe::{check_frame, position};
-use super::{Calibration, Compression, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
+use super::{Calibration, Compression, EmbeddingSettings, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
 use crate::features::{Layer, Patch};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
@@ -15,6 +15,8 @@ use crate::registration::Alignment;
 #[serde(default, deny_unknown_fields)]
 #[schema(example = json!({"preset": "default", "alignment": "aligned", "rank": 4}))]
 pub struct RecipeRequest {
+    /// Which release's presets are meant: the newest by default, or that of the gallery if it has subjects.
+    pub version: Option<u8>,
     /// The recipe to start from.
     pub preset: Preset,
     /// How images become face frames.
@@ -25,6 +27,10 @@ pub struct RecipeRequest {
     pub layers: Option<Vec<Layer>>,
     /// The preset's patches by name, and any of your own.
     pub patches: Option<Vec<PatchChoice>>,
+    /// The learned embedding: `{}` for the usual one, and null for none. The default preset has it for photos.
+    #[serde(deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<EmbeddingSettings>)]
+    pub embedding: Option<Option<EmbeddingSettings>>,
     /// How a patch's span is cut down to `rank`.
     pub compression: Option<Compression>,
     /// The most dimensions in a stored subspace.
@@ -46,7 +52,7 @@ pub struct RecipeRequest {
     pub calibration: Option<Calibration>,
     /// Whether covered patches are found and left out.
     pub skip_covered: Option<bool>,
-    /// Whether registered frames are stored.
+    /// Whether each image's sample is stored.
     pub keep_frames: Option<bool>,
 }
 
@@ -71,7 +77,7 @@ impl<'de> Deserialize<'de> for PatchChoice {
 }
 
 /// Tells a null from a missing field.
-fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<usize>>, D::Error> {
+fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(deserializer).map(Some)
 }
 
@@ -88,7 +94,10 @@ impl RecipeRequest {
             PatchChoice::Custom(patch) => Ok(patch),
         };
         let patches = self.patches.map(|choices| choices.into_iter().map(choose).collect()).transpose()?;
+        let version = self.version.unwrap_or(preset.version);
         let mut settings = Settings {
+            version,
+            embedding: self.embedding.unwrap_or(preset.embedding.filter(|_| version > 1)),
             layers: self.layers.unwrap_or(preset.layers),
             patches: patches.unwrap_or(preset.patches),
             compression: self.compression.unwrap_or(preset.compression),

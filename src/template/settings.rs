@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Calibration;
-use crate::features::{Layer, Patch};
+use super::{Calibration, EmbeddingCalibration};
+use crate::features::{Layer, Normalisation, Patch};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
+
+/// The version of the recipes that this release makes. Version 2 added the embedding.
+pub const RECIPE_VERSION: u8 = 2;
 
 /// How a gallery turns images into templates and compares them. It is stored whole with the gallery,
 /// so a change of defaults never changes it.
@@ -14,6 +17,10 @@ use crate::registration::Alignment;
 #[serde(deny_unknown_fields)]
 #[schema(as = Recipe)]
 pub struct Settings {
+    /// Which release's presets it came from. A recipe that was stored without one is of version 1.
+    #[serde(default = "first_version")]
+    #[schema(required)]
+    pub version: u8,
     /// How images become face frames.
     pub alignment: Alignment,
     /// The face frame's width and height in pixels, 7:8.
@@ -22,6 +29,10 @@ pub struct Settings {
     pub layers: Vec<Layer>,
     /// The regions that are compared.
     pub patches: Vec<Patch>,
+    /// The learned embedding that is compared beside the patches; null for none.
+    #[serde(default)]
+    #[schema(required)]
+    pub embedding: Option<EmbeddingSettings>,
     /// How a patch's span is cut down to `rank`.
     pub compression: Compression,
     /// The most dimensions in a stored subspace.
@@ -42,8 +53,30 @@ pub struct Settings {
     pub calibration: Option<Calibration>,
     /// Whether patches that are masked, blown out or black are found and left out.
     pub skip_covered: bool,
-    /// Whether registered frames are stored, so that images can be added and the gallery rebuilt.
+    /// Whether each image's sample is stored, so that images can be added and the gallery rebuilt.
     pub keep_frames: bool,
+}
+
+fn first_version() -> u8 {
+    1
+}
+
+/// How a set's embeddings become a subspace, and how near strangers come in it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct EmbeddingSettings {
+    /// The most dimensions in a template's subspace and in a probe's. More bring strangers nearer.
+    pub rank: usize,
+    /// `svd` or `karcher`.
+    pub compression: Compression,
+    /// How near strangers come.
+    pub calibration: EmbeddingCalibration,
+}
+
+impl Default for EmbeddingSettings {
+    fn default() -> Self {
+        Self { rank: 1, compression: Compression::Svd, calibration: EmbeddingCalibration::default() }
+    }
 }
 
 /// How the span of a patch's images is reduced.
@@ -91,7 +124,24 @@ impl Settings {
 
     /// Whether templates made under `other` are the same under these: only the judgement of them may differ.
     pub fn makes_the_templates_of(&self, other: &Self) -> bool {
-        let Self { metric, angles, false_match_rate, .. } = *other;
-        Self { metric, angles, false_match_rate, calibration: other.calibration.clone(), ..self.clone() } == *other
+        let Self { version, metric, angles, false_match_rate, .. } = *other;
+        let calibration = other.calibration.clone();
+        let mut judged_alike = Self { version, metric, angles, false_match_rate, calibration, ..self.clone() };
+        if let Some((ours, theirs)) = judged_alike.embedding.as_mut().zip(other.embedding.as_ref()) {
+            ours.calibration = theirs.calibration.clone();
+        }
+        judged_alike == *other
+    }
+
+    /// These settings with the embedding, if they are for photos and were made before the default recipe had one.
+    pub fn upgraded(&self) -> Option<Self> {
+        // Raw pixels are the mark of the paper's recipe, which still has no embedding.
+        let is_default = self.layers.iter().all(|layer| layer.normalisation != Normalisation::None);
+        let embedding = Some(EmbeddingSettings::default());
+        (self.version == 1 && self.alignment == Alignment::Detect && is_default).then(|| Self {
+            version: RECIPE_VERSION,
+            embedding,
+            ..self.clone()
+        })
     }
 }

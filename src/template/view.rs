@@ -1,10 +1,10 @@
-//! A frame cut up by a recipe.
+//! A sample cut up by a recipe.
 
 use rayon::prelude::*;
 
 use super::Recipe;
 use super::recipe::Part;
-use crate::features::{FeatureMap, Layer, Shift, Visibility};
+use crate::features::{Embedding, FeatureMap, Layer, Sample, Shift, Visibility};
 use crate::imaging::Tones;
 use crate::registration::{Digest, Frame};
 use crate::simd::dot;
@@ -14,9 +14,11 @@ const FLAT: f32 = 1e-3;
 /// A probe of a few dimensions gains nothing from more frames than this.
 const PROBED: usize = 64;
 
-/// One frame, cut up by a recipe.
+/// One sample, cut up by a recipe.
 pub(crate) struct View {
     pub digest: Digest,
+    /// `None` if the recipe or the sample has none.
+    pub embedding: Option<Embedding>,
     /// By part; `None` where the patch is flat or covered.
     pub(super) cuts: Vec<Option<Cut>>,
 }
@@ -32,22 +34,21 @@ pub(crate) struct Cut {
 }
 
 impl View {
-    /// The views of a set, in an order of their own, so that the frames' order and repeats change nothing.
-    pub fn of_set(recipe: &Recipe, frames: &[Frame]) -> Vec<Self> {
-        let mut frames: Vec<&Frame> = frames.iter().collect();
-        frames.sort_by_key(|frame| frame.digest());
-        frames.dedup_by_key(|frame| frame.digest());
+    /// The views of a set, in the order of [`Sample::distinct`].
+    pub fn of_set(recipe: &Recipe, set: &[impl Into<Sample> + Clone]) -> Vec<Self> {
+        let samples = Sample::distinct(set);
+        let frames: Vec<&Frame> = samples.iter().map(|sample| &sample.frame).collect();
         let probed = Self::probed(recipe);
         if recipe.settings().skip_covered {
             let judged = Visibility::of_set(&frames).enumerate();
             judged
-                .map(|(i, (visible, tones))| Self::new(recipe, frames[i], visible, Some(&tones), i < probed))
+                .map(|(i, (visible, tones))| Self::new(recipe, &samples[i], visible, Some(&tones), i < probed))
                 .collect()
         } else {
-            frames
+            samples
                 .par_iter()
                 .enumerate()
-                .map(|(i, frame)| Self::new(recipe, frame, Visibility::WHOLE, None, i < probed))
+                .map(|(i, sample)| Self::new(recipe, sample, Visibility::WHOLE, None, i < probed))
                 .collect()
         }
     }
@@ -57,14 +58,15 @@ impl View {
         recipe.settings().probe_rank.map_or(usize::MAX, |_| PROBED)
     }
 
-    fn new(recipe: &Recipe, frame: &Frame, visible: Visibility, tones: Option<&Tones>, probed: bool) -> Self {
+    fn new(recipe: &Recipe, sample: &Sample, visible: Visibility, tones: Option<&Tones>, probed: bool) -> Self {
         let settings = recipe.settings();
-        let maps = Layer::views(&settings.layers, frame, tones);
+        let maps = Layer::views(&settings.layers, &sample.frame, tones);
         let cut = |part: &Part| {
             let shown = visible.shows(&settings.patches[part.patch], settings.frame);
             shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift, probed)).flatten()
         };
-        Self { digest: frame.digest(), cuts: recipe.parts().iter().map(cut).collect() }
+        let embedding = settings.embedding.as_ref().and(sample.embedding.clone());
+        Self { digest: sample.digest(), embedding, cuts: recipe.parts().iter().map(cut).collect() }
     }
 
     /// The mean cosine between the unshifted columns that both views have.

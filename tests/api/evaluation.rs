@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::cli::run;
 use crate::faces;
 use crate::harness::{TestApp, assert_mentions, column, program};
-use crate::model::model_file;
+use crate::model::models_folder;
 
 fn add_person(root: &Path, name: &str, person: u64, images: usize) {
     let folder = root.join("faces").join(name);
@@ -66,7 +66,7 @@ fn stray_files_are_listed_and_change_no_figure() {
 }
 
 #[test]
-#[ignore = "needs the detector's model"]
+#[ignore = "needs the models"]
 fn head_shots_are_told_from_crops_of_their_size() {
     let root = TempDir::new().unwrap();
     let shot = Shot { width: 92, height: 112, centre: [46.0, 52.0], eye_distance: 34.0, tilt_degrees: 0.0 };
@@ -77,8 +77,7 @@ fn head_shots_are_told_from_crops_of_their_size() {
             head.photograph(light, &shot).image.save(folder.join(format!("{number}.png"))).unwrap();
         }
     }
-    let model = model_file();
-    let alignment = |root| eval_json(root, &["--detector", model.to_str().unwrap()])["recipe"]["alignment"].take();
+    let alignment = |root| eval_json(root, &["--models", &models_folder()])["recipe"]["alignment"].take();
     assert_eq!([&root, &people(2, 3)].map(alignment), ["detect", "aligned"]);
 }
 

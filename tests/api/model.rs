@@ -1,36 +1,63 @@
-//! Where the detector's model comes from, and life without it.
+//! Where the models come from, and life without them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use axum::Router;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, Uri};
+use facespan::face::Model;
 use facespan::face::synthetic::Light;
-use facespan::face::{MODEL_FILE, MODEL_SHA256};
+use serde_json::json;
+use tempfile::TempDir;
 use tokio::net::TcpListener;
 
+use crate::cli::{json_of, run};
 use crate::faces::{self, ALICE};
-use crate::harness::{Reply, TestApp, assert_mentions};
+use crate::harness::{HUB, Reply, TestApp, assert_mentions, column, eventually, program};
 
-pub fn model_file() -> PathBuf {
+pub fn test_data(path: &str) -> PathBuf {
     let data = std::env::var_os("FACESPAN_TEST_DATA").expect("FACESPAN_TEST_DATA names the test data");
-    Path::new(&data).join("models").join(MODEL_FILE).canonicalize().unwrap()
+    Path::new(&data).join(path).canonicalize().unwrap()
 }
 
-/// A server that gives every request one answer: its URL, and how often it was asked.
-async fn mirror(status: StatusCode, body: Vec<u8>) -> (String, Arc<AtomicUsize>) {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let (url, requests) =
-        (format!("http://{}/model?secret", listener.local_addr().unwrap()), Arc::<AtomicUsize>::default());
-    let counter = requests.clone();
-    let answer = move || async move {
-        counter.fetch_add(1, Ordering::Relaxed);
-        (status, body)
-    };
-    tokio::spawn(async { axum::serve(listener, Router::new().fallback(answer)).await });
-    (url, requests)
+pub fn models_folder() -> String {
+    test_data("models").display().to_string()
+}
+
+/// A stand-in for the hub, and the paths that it was asked for.
+struct Hub {
+    url: String,
+    asked: Arc<Mutex<Vec<String>>>,
+}
+
+impl Hub {
+    async fn answering(answer: impl Fn(&str) -> (StatusCode, Vec<u8>) + Clone + Send + Sync + 'static) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let hub = Self { url: format!("http://{}/secret/", listener.local_addr().unwrap()), asked: Arc::default() };
+        let asked = hub.asked.clone();
+        let handler = move |uri: Uri| async move {
+            asked.lock().unwrap().push(uri.path().to_owned());
+            answer(uri.path())
+        };
+        tokio::spawn(async { axum::serve(listener, Router::new().fallback(handler)).await });
+        hub
+    }
+
+    async fn with_models() -> Self {
+        let file = |path: &str| fs::read(test_data("models").join(path.rsplit('/').next().unwrap())).unwrap();
+        Self::answering(move |path| (StatusCode::OK, file(path))).await
+    }
+
+    fn flag(&self) -> String {
+        format!("{HUB}{}", self.url)
+    }
+
+    fn asked(&self) -> Vec<String> {
+        let mut asked = self.asked.lock().unwrap().clone();
+        asked.sort();
+        asked
+    }
 }
 
 async fn enrol_photo(app: &TestApp) -> Reply {
@@ -38,44 +65,64 @@ async fn enrol_photo(app: &TestApp) -> Reply {
     app.post_form("/v1/galleries/default/subjects/alice/images", faces::form(&[photo])).await
 }
 
-fn cached(app: &TestApp) -> PathBuf {
-    app.path(".cache/facespan").join(MODEL_FILE)
+fn cached(app: &TestApp, model: Model) -> PathBuf {
+    app.path(".cache/facespan").join(model.file())
 }
 
 #[tokio::test]
 async fn an_offline_server_asks_no_one_and_tells_a_photo_what_to_do() {
-    let (url, requests) = mirror(StatusCode::OK, Vec::new()).await;
-    let app = TestApp::start_with(&["--offline", "--detector-url", &url]).await;
-    assert_mentions(
-        &enrol_photo(&app).await.problem(422, "no-detector"),
-        &["offline", MODEL_FILE, "--detector", "eyes"],
-    );
+    let hub = Hub::answering(|_| (StatusCode::OK, Vec::new())).await;
+    let app = TestApp::start_with(&["--offline", &hub.flag()]).await;
+    let detail = enrol_photo(&app).await.problem(422, "no-detector");
+    assert_mentions(&detail, &["offline", Model::Detector.file(), "facespan models download", "eyes"]);
     app.post_form("/v1/detect", faces::form(&faces::probe(ALICE))).await.problem(422, "no-detector");
-    assert_eq!(requests.load(Ordering::Relaxed), 0);
+    assert!(hub.asked().is_empty());
 }
 
 #[tokio::test]
-async fn a_failed_or_wrong_download_is_named_and_never_cached() {
+async fn without_the_embedder_no_one_is_enrolled_by_patches_alone_unless_the_recipe_says_so() {
+    let app = TestApp::start().await;
+    let (photo, eyes) = faces::photos(ALICE, &Light::varied(1, 1)).remove(0);
+    let set = json!({"images": [{"data": faces::base64(&photo), "eyes": eyes}]});
+    let enrol = async || app.post("/v1/galleries/default/subjects/alice/images", set.clone()).await;
+    assert_mentions(&enrol().await.problem(422, "no-embedder"), &[Model::Embedder.file(), "facespan models download"]);
+    app.put("/v1/galleries/default", json!({"preset": "paper"})).await.ok(200);
+    enrol().await.ok(201);
+}
+
+#[tokio::test]
+async fn missing_models_show_in_health_and_the_metrics() {
+    let app = TestApp::start().await;
+    let states = async || column(&app.get("/v1/models").await.ok(200)["models"], "/state");
+    eventually(async || states().await == json!(["missing", "missing"])).await;
+    assert_mentions(&run(app.command().arg("health"), 0), &["ready", "embedder is missing", "facespan models download"]);
+    assert_eq!(app.metric("facespan_model_missing{model=\"embedder\"}").await, 1);
+    assert_eq!(column(&json_of(app.command().arg("models"), 0)["models"], "/state"), json!(["missing", "missing"]));
+}
+
+#[tokio::test]
+async fn a_failed_or_wrong_download_is_named_and_never_kept() {
     let answers = [
         (StatusCode::FORBIDDEN, Vec::new(), "403"),
-        (StatusCode::OK, b"<html>sign in</html>".to_vec(), MODEL_SHA256),
+        (StatusCode::OK, b"<html>sign in</html>".to_vec(), "checksum"),
         (StatusCode::OK, vec![0; 2 << 20], "too large"),
     ];
     for (status, body, cause) in answers {
-        let app = TestApp::start_with(&["--detector-url", &mirror(status, body).await.0]).await;
+        let hub = Hub::answering(move |_| (status, body.clone())).await;
+        let app = TestApp::start_with(&[&hub.flag()]).await;
         let detail = enrol_photo(&app).await.problem(422, "no-detector");
-        assert_mentions(&detail, &[cause, "--detector"]);
-        assert!(!detail.contains("secret") && !cached(&app).exists(), "{detail}");
+        assert_mentions(&detail, &[cause, "--models"]);
+        assert!(!detail.contains("secret") && !cached(&app, Model::Detector).exists(), "{detail}");
     }
 }
 
 #[tokio::test]
 async fn a_download_that_hangs_holds_up_neither_the_start_nor_aligned_images() {
     let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let app = TestApp::start_with(&["--detector-url", &format!("http://{}", silent.local_addr().unwrap())]).await;
+    let app = TestApp::start_with(&[&format!("{HUB}http://{}", silent.local_addr().unwrap())]).await;
     let _unanswered = silent.accept().await.unwrap();
     app.enrol("alice", &faces::probe(ALICE)).await.ok(201);
-    assert!(!app.log().contains("no face detector"), "the download is still under way");
+    assert_eq!(column(&app.get("/v1/models").await.ok(200)["models"], "/state"), json!(["loading", "loading"]));
 }
 
 #[tokio::test]
@@ -85,17 +132,41 @@ async fn a_missing_detector_file_is_named_as_the_cause() {
 }
 
 #[tokio::test]
-#[ignore = "needs the detector's model"]
-async fn the_model_is_downloaded_once_and_again_only_if_the_cache_is_damaged() {
-    let (url, requests) = mirror(StatusCode::OK, fs::read(model_file()).unwrap()).await;
-    let mut app = TestApp::start_with(&["--detector-url", &url]).await;
+#[ignore = "needs the models"]
+async fn each_model_is_downloaded_once_and_again_only_if_its_file_is_damaged() {
+    let hub = Hub::with_models().await;
+    let mut app = TestApp::start_with(&[&hub.flag(), "--detector-url", &format!("{}own/{}", hub.url, Model::Detector.file())]).await;
     enrol_photo(&app).await.ok(201);
     app.crash_and_restart();
     enrol_photo(&app).await.ok(200);
-    assert_eq!(requests.load(Ordering::Relaxed), 1);
+    let paths = [
+        "/secret/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx",
+        "/secret/own/face_detection_yunet_2023mar.onnx",
+    ];
+    assert_eq!(hub.asked(), paths);
 
-    fs::write(cached(&app), "cut short").unwrap();
+    fs::write(cached(&app, Model::Embedder), "cut short").unwrap();
     app.crash_and_restart();
     enrol_photo(&app).await.ok(200);
-    assert_eq!(requests.load(Ordering::Relaxed), 2);
+    assert_eq!(hub.asked(), [paths[0], paths[0], paths[1]]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs the models"]
+async fn a_running_server_finds_the_models_that_the_command_downloads() {
+    let (hub, folder) = (Hub::with_models().await, TempDir::new().unwrap());
+    let models = folder.path().join("models").display().to_string();
+    let app = TestApp::start_with(&["--models", &models]).await;
+    enrol_photo(&app).await.problem(422, "no-detector");
+
+    let download = |hub: &str| {
+        let mut command = program(folder.path());
+        command.env_remove("FACESPAN_OFFLINE").env("HF_ENDPOINT", hub).args(["models", "download", "--models", &models]);
+        command
+    };
+    let refusing = Hub::answering(|_| (StatusCode::FORBIDDEN, Vec::new())).await;
+    assert_mentions(&run(&mut download(&refusing.url), 2), &["403", "opencv/face_recognition_sface", &models]);
+    assert_eq!(column(&json_of(&mut download(&hub.url), 0)["models"], "/state"), json!(["ready", "ready"]));
+    eventually(async || enrol_photo(&app).await.status == 201).await;
+    assert_eq!(run(app.command().arg("health"), 0), "ready\n");
 }

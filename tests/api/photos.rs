@@ -13,7 +13,7 @@ use zip::write::SimpleFileOptions;
 use crate::cli::{run, save};
 use crate::faces::{self, ALICE, BOB, File};
 use crate::harness::{TestApp, assert_mentions, column};
-use crate::model::model_file;
+use crate::model::models_folder;
 
 const DEFAULT: &str = "/v1/galleries/default";
 
@@ -32,7 +32,7 @@ fn both() -> File {
 }
 
 async fn with_photographed_people() -> TestApp {
-    let app = TestApp::start_with(&["--detector", model_file().to_str().unwrap()]).await;
+    let app = TestApp::start_with(&["--models", &models_folder()]).await;
     for (id, person) in [("alice", ALICE), ("bob", BOB)] {
         app.post_form(&format!("{DEFAULT}/subjects/{id}/images"), faces::form(&photos(person, 1, 8))).await.ok(201);
     }
@@ -70,7 +70,7 @@ async fn a_set_of_nothing_but_heic_avif_or_video_is_a_415_with_the_way_out() {
 }
 
 #[tokio::test]
-#[ignore = "needs the detector's model"]
+#[ignore = "needs the models"]
 async fn photos_are_identified_with_their_boxes_and_landmarks() {
     let app = with_photographed_people().await;
     let (files, eyes): (Vec<_>, Vec<_>) = faces::photos(BOB, &Light::varied(2, 3)).into_iter().unzip();
@@ -83,7 +83,7 @@ async fn photos_are_identified_with_their_boxes_and_landmarks() {
 }
 
 #[tokio::test]
-#[ignore = "needs the detector's model"]
+#[ignore = "needs the models"]
 async fn of_two_faces_one_is_chosen_in_json_in_a_form_or_on_the_command_line() {
     let app = with_photographed_people().await;
     let (identify, files) = (format!("{DEFAULT}/identify"), [both()]);

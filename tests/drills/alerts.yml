@@ -11,6 +11,10 @@ tests:
       - { series: 'facespan_http_requests_total{instance="well", status="200", route="/v1/a"}', values: 0+600x30 }
       - { series: 'facespan_http_requests_total{instance="well", status="503", route="/v1/a"}', values: 0+1x30 }
       - { series: 'facespan_http_requests_total{instance="well", status="507", route="/v1/a"}', values: 3x30 }
+      - { series: 'facespan_model_missing{instance="well", model="embedder"}', values: 0x30 }
+      - { series: 'facespan_unreadable_galleries{instance="well"}', values: 0x30 }
+      - { series: 'facespan_model_missing{instance="ill", model="embedder"}', values: 1x30 }
+      - { series: 'facespan_unreadable_galleries{instance="ill"}', values: 1x30 }
       - { series: 'up{job="facespan", instance="ill"}', values: 0x30 }
       - { series: 'facespan_ready{instance="ill"}', values: 0x30 }
       - { series: 'facespan_lost_audit_entries_total{instance="ill"}', values: 0+1x30 }
@@ -26,4 +30,4 @@ tests:
       - expr: count by (instance) (ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples:
-          - { labels: '{instance="ill"}', value: 8 }
+          - { labels: '{instance="ill"}', value: 10 }

@@ -32,9 +32,9 @@ MIB = 1 << 20
 @contextmanager
 def capped_server(shared: Path, people: People, *options: str) -> Iterator[Client]:
     """Afterwards the server must be the same process, hold nothing, and still match."""
-    model = next(Path(shared, "models").resolve().glob("*.onnx"))
-    docker = ["--memory=1g", "--memory-swap=1g", "--network=host", f"--volume={model}:/model:ro", *options]
-    flags = ["--listen=127.0.0.1:0", f"--api-key={rig.KEY}", "--detector=/model", "--threads=2", "--log-format=json"]
+    models = Path(shared, "models").resolve()
+    docker = ["--memory=1g", "--memory-swap=1g", "--network=host", f"--volume={models}:/models:ro", *options]
+    flags = ["--listen=127.0.0.1:0", f"--api-key={rig.KEY}", "--models=/models", "--threads=2", "--log-format=json"]
     container = rig.run("docker", "run", "--detach", *docker, f"{rig.NAME}-facespan_image", "serve", *flags)
     try:
 

@@ -23,7 +23,7 @@ KEY = secrets.token_hex(32)
 NAME = f"facespan-drill-{os.getpid()}"
 LAB = "/v1/galleries/lab"
 
-# What the Dockerfile's last stage sets, but for the detector.
+# What the Dockerfile's last stage sets, but for the models.
 FACESPAN = """
 RUN install -d -o 10001 -g 10001 -m 700 /data
 USER 10001:10001

@@ -10,7 +10,7 @@ folder=$(mktemp --directory)
 cd "$folder"
 export FACESPAN_API_KEY=key-of-the-drill
 
-"$root/target/release/facespan" serve --listen 127.0.0.1:0 --offline --detector "$shared"/models/*.onnx 2> log &
+"$root/target/release/facespan" serve --listen 127.0.0.1:0 --offline --models "$shared/models" 2> log &
 trap 'kill $!; rm -rf "$folder"' EXIT
 until FACESPAN_URL=$(grep --only-matching 'http://127.0.0.1:[0-9]*' log); do
     kill -0 $!

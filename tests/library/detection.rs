@@ -27,7 +27,7 @@ fn without_a_detector_a_photo_is_refused_for_that_reason() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn every_photo_of_the_uncropped_sets_has_one_face() {
     for set in ["caltech", "orl", "yale-b-posed"] {
         (0..folder(&format!("data/{set}")).len()).into_par_iter().for_each(|person| {
@@ -41,7 +41,7 @@ fn every_photo_of_the_uncropped_sets_has_one_face() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn one_photo_gives_one_frame_however_it_was_saved() {
     let frame = |file: &_| register_files(&[fs::read(file).unwrap()], &[]).remove(0);
     let files = folder("formats/one-photo");
@@ -55,7 +55,7 @@ fn one_photo_gives_one_frame_however_it_was_saved() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and PngSuite"]
+#[ignore = "needs the models and PngSuite"]
 fn all_of_pngsuite_decodes_and_shows_no_face() {
     let files = folder("formats/pngsuite").into_iter().filter(|file| file.extension().is_some_and(|end| end == "png"));
     let files: Vec<_> = files.map(|file| fs::read(file).unwrap()).collect();
@@ -64,7 +64,7 @@ fn all_of_pngsuite_decodes_and_shows_no_face() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn a_face_is_found_at_any_tilt_size_place_and_exposure() {
     for person in 0..4 {
         let photo = portraits("caltech", person).remove(0);

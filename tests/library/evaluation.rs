@@ -17,7 +17,7 @@ const REFUSED: f64 = f64::INFINITY;
 const ANGLES: Method = Method::Angles(Distance { metric: None, angles: None });
 
 fn people(recipe: &Recipe, count: usize, images: usize) -> Vec<Person> {
-    let images = |person| frames(recipe, &sitting(person, 7, images)).into_iter().map(Some).collect();
+    let images = |person| frames(recipe, &sitting(person, 7, images)).into_iter().map(|frame| Some(frame.into())).collect();
     (0..count).map(|person| Person { name: format!("p{person}"), images: images(person) }).collect()
 }
 
@@ -120,7 +120,7 @@ fn an_evaluation_is_seeded_and_reports_the_real_decision() {
 fn one_person_under_two_names_shows_as_false_matches() {
     let recipe = recipe(json!({}));
     let mut people = people(&recipe, 2, 12);
-    people[1].images = frames(&recipe, &sitting(0, 8, 12)).into_iter().map(Some).collect();
+    people[1].images = frames(&recipe, &sitting(0, 8, 12)).into_iter().map(|frame| Some(frame.into())).collect();
     let decisions = evaluate(&people, &recipe, ANGLES, 0).unwrap().decisions.unwrap();
     assert!(decisions.strangers_accepted.value > 0.5 && decisions.impostors_verified.value > 0.5, "{decisions:?}");
 }

@@ -25,7 +25,7 @@ fn still_set() -> Vec<GrayImage> {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn of_two_equal_faces_the_caller_must_choose() {
     let both = [pair(&portraits("caltech", 0)[0], &portraits("caltech", 1)[0])];
     let Err(Refusal::SeveralFaces(faces)) = register_alone(&both[0]) else { panic!("a face was guessed") };
@@ -43,7 +43,7 @@ fn of_two_equal_faces_the_caller_must_choose() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn a_much_larger_face_is_the_one_that_is_meant() {
     let (far, near) = (&portraits("caltech", 0)[0], &portraits("caltech", 1)[0]);
     let face = register_alone(&wall([900, 400], &[(far, [0, 0, 330]), (near, [300, 0, 600])])).unwrap();
@@ -52,7 +52,7 @@ fn a_much_larger_face_is_the_one_that_is_meant() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn a_rival_too_small_for_the_first_scan_is_still_seen() {
     for person in 0..9 {
         let photo = &portraits("caltech", person)[0];
@@ -62,7 +62,7 @@ fn a_rival_too_small_for_the_first_scan_is_still_seen() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn one_person_is_followed_as_people_change_places() {
     let [ours, other, third] = [0, 1, 2].map(|person| portraits("caltech", person));
     let set = [
@@ -83,7 +83,7 @@ fn one_person_is_followed_as_people_change_places() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn frames_too_dark_for_the_detector_take_their_place_from_a_still_set() {
     let set = still_set();
     let faces = register_set(&set, &[]);
@@ -98,7 +98,7 @@ fn frames_too_dark_for_the_detector_take_their_place_from_a_still_set() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn an_image_without_a_face_gets_no_place_from_its_set() {
     let mut set = still_set();
     set.truncate(8);
@@ -112,7 +112,7 @@ fn an_image_without_a_face_gets_no_place_from_its_set() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn an_image_has_one_digest_in_any_set_and_counts_once() {
     let set = still_set();
     let alone = register_alone(&set[0]).unwrap();

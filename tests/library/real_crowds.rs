@@ -10,7 +10,7 @@ use crate::real_people::people;
 const TRIALS: usize = 8;
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn most_crowds_are_refused() {
     let mut missed = Vec::new();
     for set in ["yale-b", "pie-illum", "pie-lights", "orl", "caltech"] {

@@ -35,7 +35,7 @@ pub fn people(set: &str, sigma: f32) -> (Recipe, Vec<Vec<Frame>>) {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn the_false_match_rate_holds_with_one_person_enrolled_and_with_blur() {
     for (set, sigma) in [
         ("yale-b", 0.0),
@@ -75,7 +75,7 @@ fn the_false_match_rate_holds_with_one_person_enrolled_and_with_blur() {
 }
 
 #[test]
-#[ignore = "needs the detector's model and real faces"]
+#[ignore = "needs the models and real faces"]
 fn clean_sets_enrol_and_most_sets_of_two_people_do_not() {
     for set in ["yale-b", "pie-illum", "pie-lights", "orl", "caltech"] {
         let (recipe, mut people) = people(set, 0.0);

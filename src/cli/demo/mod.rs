@@ -14,6 +14,7 @@ use super::client::{Address, Client};
 use super::files::ImageFiles;
 use super::galleries;
 use super::identify::{Candidate, Identification};
+use super::model_files::Download;
 use super::output::{print, table};
 use super::serve::{DEFAULT_DATABASE, LogFormat, ServerOptions, start_logging};
 use crate::service::{Database, GalleryName};
@@ -44,14 +45,14 @@ struct Stage<'a> {
 
 impl Demo {
     pub async fn run(self) -> Result<()> {
-        // The samples need no detector, so its absence is not worth a warning.
+        // The samples need no model, so the absence of one is not worth a warning.
         start_logging("error", LogFormat::Text)?;
         print(&format!("Enrolling {} synthetic people under {ENROLMENT_LIGHTS} lights each.", ENROLLED.len()))?;
         let (cast, gallery) = (tokio::task::block_in_place(Cast::render), "demo".parse()?);
         let folder = tempfile::Builder::new().prefix("facespan-demo-").tempdir()?;
         cast.save(folder.path())?;
         let database = Database::Sqlite(folder.path().join(DEFAULT_DATABASE));
-        let server = self.options.open(&database, None, cast.samples(&gallery)).await?;
+        let server = self.options.open(&database, Download::NEVER, cast.samples(&gallery)).await?;
         let (url, key) = (format!("http://{}", server.address), server.key.clone());
         let serving = tokio::spawn(server.run());
 

@@ -7,8 +7,9 @@ use image::ImageReader;
 use rayon::prelude::*;
 
 use super::dataset::Listing;
-use crate::cli::model::ModelSource;
-use crate::registration::{Alignment, Photo, Registrar};
+use crate::cli::model_files::ModelFolder;
+use crate::models::Model;
+use crate::registration::{Alignment, Detector, Photo, Registrar};
 use crate::template::Recipe;
 
 /// How many files are looked at.
@@ -31,7 +32,7 @@ pub enum Finding {
 }
 
 impl Finding {
-    pub async fn of(listing: &Listing, model: ModelSource) -> Self {
+    pub fn of(listing: &Listing, models: &ModelFolder) -> Self {
         let size = |file: &Path| ImageReader::open(file).ok()?.with_guessed_format().ok()?.into_dimensions().ok();
         let images = listing.sample(SAMPLE).into_iter().filter_map(|file| Some((file, size(file)?)));
         let (small, large): (Vec<_>, Vec<_>) =
@@ -39,7 +40,9 @@ impl Finding {
         if large.len() > small.len() {
             return Self::Photos;
         }
-        let Ok(detector) = model.detector().await else { return Self::Unchecked };
+        // Crops need no detector, so none is downloaded only to check them.
+        let detector = models.read(Model::Detector).ok().and_then(|file| Detector::new(file, 0).ok());
+        let Some(detector) = detector else { return Self::Unchecked };
         let registrar = Registrar::default();
         registrar.set_detector(detector);
         let is_head_shot = |&&(file, (width, _)): &&(&Path, (u32, u32))| {

@@ -1,21 +1,18 @@
-//! Folders of people, read into registered frames.
+//! Folders of people, read into samples.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
+use super::sampler::{Outcome, Sampler};
 use crate::cli::files::{Omission, visible};
 use crate::cli::output::inert;
 use crate::eval::{Person, Population, Progress};
-use crate::imaging::Refusal;
-use crate::registration::{Frame, Framing, Photo, Registrar};
-
-/// Above any photo, so that a stray video is not read into memory.
-const MAX_FILE_BYTES: u64 = 1 << 29;
+use crate::imaging::is_clutter;
 
 /// The files of each person of each folder, by name.
 pub struct Listing {
@@ -36,12 +33,6 @@ pub struct Dataset {
     pub refused: Vec<Omission>,
 }
 
-enum Outcome {
-    Face(Frame),
-    Refused(String),
-    Skipped(String),
-}
-
 impl Listing {
     pub fn of(folders: &[PathBuf]) -> Result<Self> {
         let mut listing = Self { folders: Vec::new(), skipped: Vec::new() };
@@ -49,10 +40,14 @@ impl Listing {
             let (people, loose): (Vec<_>, Vec<_>) = visible(folder)?.into_iter().partition(|path| path.is_dir());
             ensure!(!people.is_empty(), "{} has no folders; it needs one of images for each person", folder.display());
             listing.skipped.extend(loose.iter().map(|path| Omission::new(path, "it is in no person's folder")));
-            let person = |path: &PathBuf| Ok(PersonFolder { name: name(path), files: visible(path)? });
+            let person = |path: &PathBuf| Ok(PersonFolder { name: name(path), files: files_below(path)? });
             listing.folders.push((name(&folder.canonicalize()?), people.iter().map(person).collect::<Result<_>>()?));
         }
         Ok(listing)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.folders.iter().map(|(name, _)| name.clone()).collect()
     }
 
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -65,48 +60,37 @@ impl Listing {
         spread.map(PathBuf::as_path).filter(|file| file.is_file()).collect()
     }
 
-    pub fn read(self, registrar: &Registrar, framing: Framing, progress: Progress<'_>) -> Dataset {
+    pub fn read(self, sampler: &Sampler, progress: Progress<'_>) -> Dataset {
         let (done, all) = (AtomicUsize::new(0), self.files().count());
         let read = |file: &PathBuf| {
             progress("Reading images", done.fetch_add(1, Ordering::Relaxed) + 1, all);
-            register(file, registrar, framing).unwrap_or_else(|error| Outcome::Skipped(error.to_string()))
+            sampler.sample(file)
         };
         let mut dataset = Dataset { populations: Vec::new(), skipped: self.skipped, refused: Vec::new() };
         for (name, folders) in self.folders {
-            let person = |folder: PersonFolder| {
-                let outcomes = folder.files.par_iter().map(read).collect();
-                dataset.person(folder, outcomes)
-            };
-            let people = folders.into_iter().map(person).collect();
+            let outcomes: Vec<Vec<_>> =
+                folders.par_iter().map(|one| one.files.par_iter().map(read).collect()).collect();
+            let people = folders.into_iter().zip(outcomes).map(|(folder, read)| dataset.person(folder, read)).collect();
             dataset.populations.push(Population { name, people });
         }
         dataset
     }
 }
 
-/// Each image is registered alone, so that no probe is helped by the images that it will be compared with.
-fn register(file: &Path, registrar: &Registrar, framing: Framing) -> Result<Outcome> {
-    let metadata = fs::metadata(file)?;
-    ensure!(metadata.is_file(), "only the files directly in a person's folder are read");
-    ensure!(metadata.len() <= MAX_FILE_BYTES, "the file is over {} MiB", MAX_FILE_BYTES >> 20);
-    // Yale B marks its corrupt captures so, and they still decode.
-    ensure!(file.extension().is_none_or(|extension| extension != "bad"), "its name marks it as bad");
-    let bytes = fs::read(file)?;
-    Ok(match registrar.register(&[Photo { bytes: &bytes, ..Photo::default() }], framing).remove(0) {
-        Ok(face) => Outcome::Face(face.frame),
-        Err(Refusal::NotAnImage) => Outcome::Skipped("it is not an image".into()),
-        Err(Refusal::NotAligned(width, height)) => {
-            Outcome::Skipped(format!("a {width}×{height} image is not an aligned face crop, which is about 7:8"))
+/// The visible files of a folder and of all the folders in it, by name.
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => files.push(entry.into_path()),
+            // A broken or circular link is listed, and then skipped with its cause like any file that cannot be read.
+            Err(error) if error.depth() > 0 && error.path().is_some() => files.extend(error.path().map(Path::to_owned)),
+            Err(error) => return Err(error.into()),
         }
-        Err(
-            refusal @ (Refusal::Empty
-            | Refusal::Video
-            | Refusal::UnsupportedFormat(_)
-            | Refusal::Damaged(_)
-            | Refusal::TooLarge),
-        ) => Outcome::Skipped(refusal.to_string()),
-        Err(refusal) => Outcome::Refused(refusal.to_string()),
-    })
+    }
+    Ok(files)
 }
 
 impl Dataset {
@@ -115,7 +99,7 @@ impl Dataset {
         let (mut images, mut seen) = (Vec::new(), HashSet::new());
         for (file, outcome) in folder.files.iter().zip(outcomes) {
             match outcome {
-                Outcome::Face(frame) if seen.insert(frame.digest()) => images.push(Some(frame)),
+                Outcome::Face(sample) if seen.insert(sample.digest()) => images.push(Some(sample)),
                 Outcome::Face(_) => self.skipped.push(Omission::new(file, "it repeats an earlier image")),
                 Outcome::Skipped(reason) => self.skipped.push(Omission::new(file, reason)),
                 Outcome::Refused(reason) => {
@@ -127,7 +111,7 @@ impl Dataset {
         Person { name: folder.name, images }
     }
 
-    /// The files that gave no frame, in a line, for when there is no report to list them in.
+    /// The files that gave no sample, in a line, for when there is no report to list them in.
     pub fn losses(&self) -> String {
         let lost = self.refused.len() + self.skipped.len();
         self.refused.iter().chain(&self.skipped).next().map_or_else(String::new, |first| {

@@ -3,31 +3,40 @@
 mod alignment;
 mod dataset;
 mod document;
+mod features;
 mod html;
 mod options;
+mod pair_list;
 mod paper;
 mod plot;
+mod progress;
+mod sampler;
 mod summary;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::model::{Download, ModelFile};
-use super::output::{self, Format};
+use super::files::Omission;
+use super::model_files::{Download, ModelFiles, ModelFolder};
+use super::output::Format;
 use super::recipe::RecipeOptions;
 use crate::eval::paper::Suite;
-use crate::eval::{Evaluation, Holdout, Person, Population, Progress, calibration};
-use crate::registration::{Alignment, Registrar};
+use crate::eval::{Evaluation, Holdout, PairAccuracy, Person, Population, Progress, calibration};
 use crate::template::{Preset, Recipe};
 use alignment::Finding;
 use dataset::{Dataset, Listing};
 use document::Document;
 use options::{MatcherOptions, ProtocolOptions};
+use pair_list::PairList;
+use progress::Meter;
+use sampler::Sampler;
 
 /// Measure error rates on your own faces, or run the paper's experiments on them; needs no server
 #[derive(Args)]
@@ -37,17 +46,25 @@ Examples:
   facespan eval faces/ --enrol 16 --probe 1 --html report.html
   facespan eval faces/ --preset paper --patches lips --json
   facespan eval faces/ --calibrate recipe.json
+  facespan eval lfw/ --pairs pairs.txt
   facespan eval --paper lights-off/ lights-on/ --trials 2 --html paper.html
 
 Without --alignment, crops and photos are told apart by the images themselves.")]
 pub struct Eval {
-    /// A folder with one folder of images for each person. Several are pooled by the people's names
+    /// A folder with a folder for each person, whose images may lie in folders of their own. Several are pooled by the people's names
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// Run the paper's experiments on the first DIR, and the slides' on each DIR and on all pooled
     #[arg(long, env = "FACESPAN_PAPER", value_parser = BoolishValueParser::new())]
     #[arg(conflicts_with_all = ["recipe", "preset", "compression", "rank", "MatcherOptions", "enrol", "probe", "probes_each", "fmr"])]
     paper: bool,
+    /// Compare the pairs that this file lists, as LFW's pairs.txt does, and give their ten-fold accuracy
+    #[arg(long, env = "FACESPAN_PAIRS", value_name = "FILE")]
+    #[arg(conflicts_with_all = ["paper", "calibrate", "enrol", "probe", "probes_each", "trials", "seed"])]
+    pairs: Option<PathBuf>,
+    /// Take the face in the middle of each photo, not the largest, as LFW needs. --pairs implies it
+    #[arg(long, env = "FACESPAN_CENTRAL_FACE", value_parser = BoolishValueParser::new())]
+    central_face: bool,
     #[command(flatten)]
     format: Format,
     /// Also write a report with plots, as one file
@@ -62,8 +79,8 @@ pub struct Eval {
     matcher: MatcherOptions,
     #[command(flatten, next_help_heading = "Protocol")]
     protocol: ProtocolOptions,
-    #[command(flatten, next_help_heading = "Detector")]
-    model: ModelFile,
+    #[command(flatten, next_help_heading = "Models")]
+    models: ModelFolder,
     #[command(flatten)]
     download: Download,
 }
@@ -72,55 +89,41 @@ pub struct Eval {
 struct Report {
     document: Document,
     json: Value,
-    /// People with fewer images than this took no part.
-    least_images: usize,
 }
 
 impl Eval {
     pub async fn run(self) -> Result<()> {
         let listing = Listing::of(&self.folders)?;
+        let pairs = self.pairs.as_ref().map(|file| PairList::read(file, &self.folders)).transpose()?;
         let (mut request, given) = self.recipe.request()?;
-        let finding = match given {
-            Some(alignment) => Finding::Given(alignment),
-            // Crops need no detector, so none is downloaded only to check them.
-            None => Finding::of(&listing, self.model.source(None, 0)).await,
-        };
+        let finding = given.map_or_else(|| Finding::of(&listing, &self.models), Finding::Given);
         request.alignment = finding.alignment();
         let recipe = if self.paper { Preset::Paper.recipe(request.alignment) } else { request.resolve()? };
         // A misspelt patch should not wait for the images to be read.
         self.matcher.with(recipe.clone())?;
         let alignment = finding.describe();
-        let registrar = Registrar::default();
-        if recipe.settings().alignment == Alignment::Detect {
-            let detector = self.model.source(self.download.url(), 0).detector().await;
-            registrar.set_detector(
-                detector.with_context(|| format!("the face detector is needed, as the alignment is {alignment}"))?,
-            );
-        }
+        let models = ModelFiles { folder: self.models.clone(), download: self.download.clone() };
+        let sampler = Sampler::new(&recipe, &models, self.central_face || pairs.is_some()).await;
+        let sampler = sampler.with_context(|| format!("the alignment is {alignment}"))?;
 
-        let bar = output::progress_bar();
-        let progress = |stage: &str, done: usize, all: usize| {
-            bar.set_length(all as u64);
-            bar.set_position(done as u64);
-            bar.set_message(output::inert(stage));
+        let (meter, folders) = (Meter::new(), listing.names());
+        let progress = |stage: &str, done: usize, all: usize| meter.show(stage, done, all);
+        let mut report = match pairs {
+            Some(pairs) => self.compare_pairs(&pairs, &sampler, recipe, &progress)?,
+            None => {
+                let dataset = listing.read(&sampler, &progress);
+                let report = match self.paper {
+                    true => self.experiments(&dataset, &recipe, &progress),
+                    false => self.evaluate(&dataset, recipe, &progress),
+                };
+                report.map_err(|error| anyhow!("{error:#}{}. Alignment: {alignment}", dataset.losses()))?
+            }
         };
-        let dataset = listing.read(&registrar, recipe.framing(), &progress);
-        let people = match self.paper {
-            true => dataset.populations[0].people.clone(),
-            false => Population::pooled(&dataset.populations).people,
-        };
-        let report = match self.paper {
-            true => self.experiments(&dataset, &recipe, &progress),
-            false => self.evaluate(&dataset, &people, recipe, &progress),
-        };
-        let mut report = report.map_err(|error| anyhow!("{error:#}{}. Alignment: {alignment}", dataset.losses()))?;
-        drop(bar);
+        drop(meter);
 
-        let folders: Vec<_> = dataset.populations.iter().map(|population| population.name.as_str()).collect();
         report.document.facts.splice(0..0, [("Data", folders.join(", ")), ("Alignment", alignment.into())]);
         report.json["folders"] = json!(folders);
         report.json["alignment"] = json!(alignment);
-        report.list_left_out(&dataset, &people);
         self.format.print(&report.json, &report.document.text())?;
         if let Some(file) = &self.calibrate {
             write(file, &format!("{:#}\n", report.json["recipe"]))?;
@@ -128,27 +131,59 @@ impl Eval {
         self.html.as_ref().map_or(Ok(()), |file| write(file, &html::page(&report.document)?))
     }
 
-    fn evaluate(&self, dataset: &Dataset, people: &[Person], recipe: Recipe, progress: Progress<'_>) -> Result<Report> {
+    fn evaluate(&self, dataset: &Dataset, recipe: Recipe, progress: Progress<'_>) -> Result<Report> {
         progress("Calibrating", 0, 1);
         let fit = |_| Holdout::fit(&recipe, &dataset.populations, self.protocol.seed);
         let holdout = self.calibrate.as_ref().map(fit).transpose().context("--calibrate fits on half the people")?;
         let (recipe, source) = match &holdout {
-            Some(Holdout { calibration, fitted, .. }) => (
-                recipe.with_calibration(calibration.clone())?,
-                Some(format!("calibrated on {fitted} other people, who are left out of these figures")),
+            Some(holdout) => (
+                holdout.applied_to(recipe)?,
+                Some(format!("calibrated on {} other people, who are left out of these figures", holdout.fitted)),
             ),
-            None if self.matcher.baseline || recipe.settings().calibration.is_some() => (recipe, None),
-            None => (calibration::ensure(recipe)?, Some("calibrated on synthetic heads, as a gallery would be".into())),
+            None => self.calibrated(recipe)?,
         };
-        let people = holdout.as_ref().map_or(people, |holdout| &holdout.held_out);
-        let (matcher, protocol) = (self.matcher.with(recipe)?, self.protocol.suited_to(people));
-        let evaluation = Evaluation::run(people, &matcher, &protocol, self.protocol.fmr, progress)?;
+        let everyone = Population::pooled(&dataset.populations).people;
+        let people = holdout.as_ref().map_or(&everyone, |holdout| &holdout.held_out);
+        let (matchers, protocol) = (self.matcher.alone_and_fused(recipe)?, self.protocol.suited_to(people));
+        let mut results = Vec::new();
+        for (name, matcher) in &matchers {
+            let progress = |stage: &str, done, all| progress(&format!("{stage} ({name})"), done, all);
+            results.push((name.clone(), Evaluation::run(people, matcher, &protocol, self.protocol.fmr, &progress)?));
+        }
 
-        let mut document = summary::document(&evaluation, &matcher, &protocol);
+        let (matcher, evaluation) = (&matchers[0].1, &results[0].1);
+        let mut document = summary::document(evaluation, matcher, &protocol);
         document.facts.extend(self.matcher.patches.clone().map(|names| ("Patches", names)));
         document.facts.extend(source.map(|source| ("Decision", source)));
-        let json = json!({"recipe": as_shown(&matcher.recipe)?, "search": self.matcher, "protocol": protocol, "results": evaluation});
-        Ok(Report { document, json, least_images: protocol.enrol + protocol.probe })
+        if results.len() > 1 {
+            document.sections.insert(0, features::of_sets(&results, self.protocol.fmr));
+        }
+        let mut report = self.report(document, &matcher.recipe, &results)?;
+        report.json["protocol"] = json!(protocol);
+        report.list_left_out(dataset, &everyone, protocol.enrol + protocol.probe);
+        Ok(report)
+    }
+
+    fn compare_pairs(
+        &self,
+        list: &PairList,
+        sampler: &Sampler,
+        recipe: Recipe,
+        progress: Progress<'_>,
+    ) -> Result<Report> {
+        let (recipe, source) = self.calibrated(recipe)?;
+        let (folds, refused) = list.sample(sampler, progress);
+        let run = |(name, matcher)| (name, PairAccuracy::run(&folds, &matcher, self.protocol.fmr, progress));
+        let results: Vec<_> = self.matcher.alone_and_fused(recipe.clone())?.into_iter().map(run).collect();
+
+        let pairs: usize = folds.iter().map(Vec::len).sum();
+        let mut facts = vec![("Protocol", format!("{pairs} pairs; folds {}", folds.len()))];
+        facts.extend(source.map(|source| ("Decision", source)));
+        let sections = vec![features::of_pairs(&results, folds.len(), self.protocol.fmr)];
+        let mut report = self.report(Document { title: "Pairs", facts, sections }, &recipe, &results)?;
+        report.json["protocol"] = json!({"pairs": pairs, "folds": folds.len()});
+        report.list_files("refused_images", "Images with no usable face, whose pairs count as two people", &refused);
+        Ok(report)
     }
 
     fn experiments(&self, dataset: &Dataset, recipe: &Recipe, progress: Progress<'_>) -> Result<Report> {
@@ -157,28 +192,46 @@ impl Eval {
         let experiments = suite.run(&dataset.populations, progress)?;
         let document = paper::document(&experiments, &suite, population);
         let json = json!({"recipe": as_shown(recipe)?, "protocol": suite, "experiments": experiments});
-        Ok(Report { document, json, least_images: suite.images })
+        let mut report = Report { document, json };
+        report.list_left_out(dataset, &population.people, suite.images);
+        Ok(report)
+    }
+
+    /// The recipe as a gallery would have it, and a remark if that is not as it was given.
+    fn calibrated(&self, recipe: Recipe) -> Result<(Recipe, Option<String>)> {
+        if self.matcher.baseline || recipe.settings().calibration.is_some() {
+            return Ok((recipe, None));
+        }
+        Ok((calibration::ensure(recipe)?, Some("calibrated on synthetic heads, as a gallery would be".into())))
+    }
+
+    /// The first of `results` is the main one, and any others are its features alone.
+    fn report(&self, document: Document, recipe: &Recipe, results: &[(String, impl Serialize)]) -> Result<Report> {
+        let alone: BTreeMap<_, _> = results[1..].iter().map(|(name, found)| (name, found)).collect();
+        let json =
+            json!({"recipe": as_shown(recipe)?, "search": self.matcher, "results": results[0].1, "features": alone});
+        Ok(Report { document, json })
     }
 }
 
 impl Report {
-    fn list_left_out(&mut self, dataset: &Dataset, people: &[Person]) {
-        let short: Vec<_> = people.iter().filter(|person| person.images.len() < self.least_images).collect();
+    /// People with fewer than `least_images` took no part.
+    fn list_left_out(&mut self, dataset: &Dataset, people: &[Person], least_images: usize) {
+        let short: Vec<_> = people.iter().filter(|person| person.images.len() < least_images).collect();
         self.json["too_few_images"] =
             short.iter().map(|p| json!({"person": p.name, "images": p.images.len()})).collect();
-        self.json["skipped_files"] = json!(dataset.skipped);
-        self.json["refused_images"] = json!(dataset.refused);
-
-        let title = format!("People left out, with fewer than {} images", self.least_images);
+        let title = format!("People left out, with fewer than {least_images} images");
         let short = short.iter().map(|person| vec![person.name.clone(), person.images.len().to_string()]);
         self.document.list(&title, ["person", "images"], short.collect());
-        for (title, files) in [
-            ("Files skipped", &dataset.skipped),
-            ("Images with no usable face, which still take their turn in a set", &dataset.refused),
-        ] {
-            let rows = files.iter().map(|file| vec![file.path.clone(), file.reason.clone()]);
-            self.document.list(title, ["file", "reason"], rows.collect());
-        }
+        self.list_files("skipped_files", "Files skipped", &dataset.skipped);
+        let title = "Images with no usable face, which still take their turn in a set";
+        self.list_files("refused_images", title, &dataset.refused);
+    }
+
+    fn list_files(&mut self, field: &str, title: &str, files: &[Omission]) {
+        self.json[field] = json!(files);
+        let rows = files.iter().map(|file| vec![file.path.clone(), file.reason.clone()]);
+        self.document.list(title, ["file", "reason"], rows.collect());
     }
 }
 

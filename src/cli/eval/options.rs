@@ -5,16 +5,20 @@ use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use serde::Serialize;
 
+use crate::cli::output::name_of;
 use crate::cli::recipe::{by_name, parse_rate};
 use crate::eval::{Matcher, Method, Person, Protocol};
 use crate::grassmann::Metric;
-use crate::template::{Distance, Recipe};
+use crate::template::{Distance, Feature, Recipe};
 
 #[derive(Args, Serialize)]
 pub struct MatcherOptions {
     /// Use these patches alone, as a comma-separated list
     #[arg(long, env = "FACESPAN_PATCHES", value_name = "NAMES")]
     pub patches: Option<String>,
+    /// Use one feature alone: `embedding` or `patches` [default: both, and each alone beside them]
+    #[arg(long, env = "FACESPAN_FEATURE", value_parser = by_name::<Feature>)]
+    feature: Option<Feature>,
     /// `minimal-angle`, `arc-length`, `fubini-study`, `projection-f`, `chordal-frobenius` or `subspace`
     #[arg(long, env = "FACESPAN_METRIC", value_parser = by_name::<Metric>)]
     metric: Option<Metric>,
@@ -23,7 +27,7 @@ pub struct MatcherOptions {
     angles: Option<u16>,
     /// Compare the same patches by the paper's correlation baseline instead of by angles
     #[arg(long, env = "FACESPAN_BASELINE", value_parser = BoolishValueParser::new())]
-    #[arg(conflicts_with_all = ["metric", "angles", "compression", "rank"])]
+    #[arg(conflicts_with_all = ["feature", "metric", "angles", "compression", "rank"])]
     pub baseline: bool,
 }
 
@@ -56,7 +60,21 @@ impl MatcherOptions {
     pub fn with(&self, recipe: Recipe) -> Result<Matcher> {
         let distance = Distance { metric: self.metric, angles: self.angles.map(usize::from) };
         let method = if self.baseline { Method::Correlation } else { Method::Angles(distance) };
-        Ok(Matcher { patches: recipe.select(self.patches.as_deref())?, recipe, method })
+        Ok(Matcher { patches: recipe.select(self.patches.as_deref())?.only(&recipe, self.feature)?, recipe, method })
+    }
+
+    /// The matcher with its name and then, if it fuses two features, each of them alone.
+    pub fn alone_and_fused(&self, recipe: Recipe) -> Result<Vec<(String, Matcher)>> {
+        let matcher = self.with(recipe)?;
+        if !matcher.fuses() {
+            return Ok(vec![(name_of(self.feature.unwrap_or(Feature::Patches)), matcher)]);
+        }
+        let mut matchers = vec![("fused".to_owned(), matcher.clone())];
+        for feature in [Feature::Embedding, Feature::Patches] {
+            let patches = matcher.patches.clone().only(&matcher.recipe, Some(feature))?;
+            matchers.push((name_of(feature), Matcher { patches, ..matcher.clone() }));
+        }
+        Ok(matchers)
     }
 }
 

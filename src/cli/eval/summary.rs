@@ -1,11 +1,10 @@
 //! The report of one evaluation.
 
-use serde::Serialize;
-
 use super::document::{Document, Section, percent, short_percent};
 use super::plot::{Axis, Plot, Series, Shape};
+use crate::cli::output::name_of;
 use crate::eval::{Decisions, Evaluation, Figure, Histogram, Matcher, Method, OperatingPoint, Protocol, Quartiles};
-use crate::template::{Compression, FalseMatchRate};
+use crate::template::{Compression, FalseMatchRate, Feature};
 
 const MOST_RANKS: usize = 20;
 
@@ -32,17 +31,19 @@ fn method(matcher: &Matcher) -> String {
     let Method::Angles(distance) = matcher.method else { return "the correlation baseline".into() };
     let compression = match settings.compression {
         Compression::None => "no compression".into(),
-        method => format!("{} rank {}", name(method), settings.rank),
+        method => format!("{} rank {}", name_of(method), settings.rank),
     };
     let angles = distance.angles.or(settings.angles).map_or_else(String::new, |count| format!(" over {count} angles"));
-    let layers: Vec<_> = settings.layers.iter().map(|layer| name(layer.normalisation)).collect();
-    let metric = name(distance.metric.unwrap_or(settings.metric));
-    format!("{metric}{angles}; {compression}; normalisation {}", layers.join(" and "))
-}
-
-/// What a recipe calls a value.
-fn name(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().into()
+    let layers: Vec<_> = settings.layers.iter().map(|layer| name_of(layer.normalisation)).collect();
+    let metric = name_of(distance.metric.unwrap_or(settings.metric));
+    let patches = format!("{metric}{angles}; {compression}; normalisation {}", layers.join(" and "));
+    match matcher.patches.has(Feature::Patches) {
+        _ if matcher.fuses() => format!(
+            "the embedding fused with the patches ({patches}). Distances are log₁₀ of a stranger's chance to score as well"
+        ),
+        true => patches,
+        false => "the embedding alone".into(),
+    }
 }
 
 fn rates(evaluation: &Evaluation) -> Section {

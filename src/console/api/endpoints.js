@@ -77,6 +77,12 @@ export const getCaller = (signal, key) => requestJson("GET", "v1/caller", { sign
 export const getSamples = (signal) => requestJson("GET", "samples", { signal });
 
 /**
+ * @param {AbortSignal} signal
+ * @returns {Promise<{models: import("./types.js").Model[]}>}
+ */
+export const listModels = (signal) => requestJson("GET", "v1/models", { signal });
+
+/**
  * @param {import("./types.js").Sample} sample
  * @param {AbortSignal} signal
  * @returns {Promise<ImageSet>}
@@ -90,7 +96,7 @@ export async function getSampleSet({ label, images }, signal) {
 
 /**
  * @param {AbortSignal} signal
- * @returns {Promise<{galleries: Gallery[]}>}
+ * @returns {Promise<{galleries: Gallery[], unreadable: {name: string, cause: string}[]}>}
  */
 export const listGalleries = (signal) => requestJson("GET", "v1/galleries", { signal });
 

@@ -11,7 +11,8 @@
  * @typedef {[x: number, y: number, width: number, height: number]} Box
  * @typedef {{name: string, rectangles: Box[]}} Patch
  * @typedef {"detect" | "aligned"} Alignment
- * @typedef {{name: string, subjects: number, recipe: Recipe}} Gallery
+ * @typedef {{name: string, subjects: number, recipe: Recipe, upgrade: string | null}} Gallery
+ * @typedef {{name: string, remedy: string | null}} Model
  * @typedef {Record<string, unknown>} Metadata
  */
 
@@ -20,6 +21,7 @@
  * @property {Alignment} alignment
  * @property {[width: number, height: number]} frame
  * @property {Patch[]} patches
+ * @property {object | null} embedding
  * @property {number} rank
  * @property {boolean} keep_frames
  * @property {{identify: number}} false_match_rate
@@ -61,6 +63,7 @@
  * @property {string} subject
  * @property {number} distance
  * @property {number} confidence
+ * @property {Record<string, {angle: number}>} features
  * @property {Record<string, number>} patches
  * @property {Metadata} metadata
  */

@@ -5,7 +5,7 @@ import { links } from "../routes.js";
 import { banner } from "../ui/banner.js";
 import { el, facts, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { confidence } from "../ui/wording.js";
+import { confidence, degrees } from "../ui/wording.js";
 
 /**
  * @typedef {import("../api/types.js").Candidate} Candidate
@@ -22,7 +22,7 @@ export function verdict({ caller, gallery }, { match, candidates }) {
   if (!matched) {
     const reason = candidates[0]
       ? [
-          "The nearest subject, ",
+          "The likeliest subject, ",
           isolated(candidates[0].subject),
           `, is not a match: that needs a confidence of ${bar}.`,
         ]
@@ -44,6 +44,13 @@ function metadataFacts(metadata) {
 }
 
 /**
+ * @param {Candidate} candidate
+ * @returns {[string, string][]}
+ */
+const featureAngles = ({ features }) =>
+  Object.entries(features).map(([name, { angle }]) => [name === "patches" ? "Patches" : "Embedding", degrees(angle)]);
+
+/**
  * @param {Identification} reply
  * @param {Candidate | undefined} chosen
  * @param {(candidate: Candidate) => void} choose
@@ -63,7 +70,7 @@ export function candidateList({ match, candidates }, chosen, choose) {
       el("strong", { title: candidate.subject }, isolated(candidate.subject)),
       candidate.subject === match ? el("span", "tag used", icon("check"), "Match") : el("span", "tag", "Not a match"),
       facts([
-        ["Distance", candidate.distance.toFixed(3)],
+        ...featureAngles(candidate),
         ["Confidence", confidence(candidate.confidence).replace("over ", ">")],
       ]),
     );

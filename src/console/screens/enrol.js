@@ -31,8 +31,10 @@ export function enrolScreen(place, subject) {
 
   function clear() {
     nextSet();
-    const enough = 2 * place.gallery.recipe.rank;
-    const advice = `Give ${enough} or more images of one person, with the head still and a new light for each.`;
+    const { embedding, rank } = place.gallery.recipe;
+    const advice = embedding
+      ? "One clear photo of the person is enough. More, in other light and poses, make it surer."
+      : `Give ${2 * rank} or more images of one person, with the head still and a new light for each.`;
     const several = " A folder that holds a folder for each person enrols them all.";
     const title = subject ? ["Add images to ", isolated(subject)] : "Enrol a person";
     fill(work, emptyState("person", title, [advice, !subject && several]));

@@ -1,25 +1,25 @@
 // The list of galleries, and making a new one.
 
-import { createGallery, listGalleries } from "../api/endpoints.js";
+import { createGallery, listGalleries, listModels } from "../api/endpoints.js";
 import { hasRole } from "../api/session.js";
 import { links } from "../routes.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, field, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { pagedList } from "../ui/pages.js";
-import { emptyState } from "../ui/states.js";
-import { count, imageKind } from "../ui/wording.js";
+import { emptyState, notice } from "../ui/states.js";
+import { count, imageKind, sentence } from "../ui/wording.js";
 
 /**
  * @param {import("../api/types.js").Session} session
  * @param {AbortSignal} signal
  */
 export async function galleriesScreen({ caller }, signal) {
-  const { galleries } = await listGalleries(signal);
+  const [{ galleries, unreadable }, { models }] = await Promise.all([listGalleries(signal), listModels(signal)]);
   document.title = "Galleries · facespan";
 
   /** @param {import("../api/types.js").Gallery} gallery */
-  function tile({ name, subjects, recipe }) {
+  function tile({ name, subjects, recipe, upgrade }) {
     const href = subjects === 0 && hasRole(caller, "enrol") ? links.enrol(name) : links.identify(name);
     const kind = `${imageKind(recipe)} · ${count(recipe.patches.length, "patch", "patches")}`;
     return el(
@@ -32,6 +32,7 @@ export async function galleriesScreen({ caller }, signal) {
         el("h2", {}, isolated(name)),
         el("p", {}, count(subjects, "subject")),
         el("p", "muted small", kind),
+        upgrade !== null && el("span", "tag", "Can be upgraded"),
       ),
     );
   }
@@ -46,10 +47,24 @@ export async function galleriesScreen({ caller }, signal) {
       el("div", {}, el("h1", { tabindex: -1 }, "Galleries"), purpose),
       hasRole(caller, "admin") && create,
     ),
+    missingModels(models),
+    unreadable.map(({ name, cause }) =>
+      notice("error", ["The gallery ", isolated(name), " cannot be read"], el("p", {}, sentence(cause))),
+    ),
     galleries.length > 0
       ? pagedList(galleries, { size: 60, list: "galleries", signal }, tile)
       : emptyState("folder", "No galleries", limits),
   ];
+}
+
+/**
+ * One remedy is enough, since the command that it names fetches every model.
+ * @param {import("../api/types.js").Model[]} models
+ */
+function missingModels(models) {
+  const missing = models.filter(({ remedy }) => remedy !== null);
+  const title = `Photos are refused: the server lacks its ${missing.map(({ name }) => name).join(" and ")}`;
+  return missing.length > 0 && notice("info", title, el("p", {}, sentence(missing[0].remedy ?? "")));
 }
 
 /**

@@ -7,8 +7,8 @@ import { links } from "../routes.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, field, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { emptyState } from "../ui/states.js";
-import { count, imageKind } from "../ui/wording.js";
+import { emptyState, notice } from "../ui/states.js";
+import { count, imageKind, sentence } from "../ui/wording.js";
 import { enrolScreen } from "./enrol.js";
 import { identifyScreen } from "./identify.js";
 import { subjectScreen } from "./subject.js";
@@ -96,6 +96,9 @@ function galleryPage(caller, gallery, samples, route, signal) {
         current.name === "subjects" && !route.subject && hasRole(caller, "admin") && erase,
       ),
     ),
+    gallery.upgrade !== null &&
+      hasRole(caller, "admin") &&
+      notice("info", "This gallery can be upgraded", el("p", {}, sentence(gallery.upgrade))),
     current.screen({ caller, gallery, samples, signal, recount }, route.subject),
   ];
 }

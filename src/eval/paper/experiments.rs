@@ -4,7 +4,7 @@ use super::setup::{Plan, Setup, settings, whole_face};
 use super::{Step, Suite};
 use crate::eval::people::usual_count;
 use crate::eval::{Person, Protocol};
-use crate::features::{Patch, Sample};
+use crate::features::{Patch, RandomPixels};
 use crate::template::Compression;
 
 /// The set sizes that are tried of the paper's 1 to 20. Error rates change most at the ends.
@@ -61,7 +61,7 @@ fn tiny_patches(suite: &Suite) -> Plan {
     let patches = [
         ("lips 3×29", middle(&named("lips"), [29, 3])),
         ("nose 35×13", middle(&named("nose"), [13, 35])),
-        ("36 random pixels", Patch { sample: Some(Sample { pixels: 36, seed: suite.seed }), ..whole_face() }),
+        ("36 random pixels", Patch { sample: Some(RandomPixels { pixels: 36, seed: suite.seed }), ..whole_face() }),
         ("eye strip 1×33", middle(&named("left-eye"), [33, 1])),
         ("56 block means", Patch { collapse: Some(15), ..whole_face() }),
     ];

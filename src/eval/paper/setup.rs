@@ -5,8 +5,8 @@ use std::time::Instant;
 use super::{Experiment, Measurement, Step};
 use crate::eval::protocol::{Trial, distances};
 use crate::eval::{Baseline, Person, Progress, Protocol, Scores, TooFewPeople};
-use crate::features::Patch;
-use crate::registration::{Alignment, Frame};
+use crate::features::{Patch, Sample};
+use crate::registration::Alignment;
 use crate::search::compare;
 use crate::template::{Compression, Distance, PatchSelection, Preset, Probe, Recipe, Settings, Template};
 
@@ -54,9 +54,9 @@ impl Setup {
 
     fn measure(&self, people: &[Person]) -> Result<Measurement, TooFewPeople> {
         let (recipe, all) = (one_patch(&self.patch, self.compression), PatchSelection::default());
-        let correlated = |frames: &[Frame]| Baseline::new(&recipe, frames, &all);
-        let template = |frames: &[Frame]| Template::new(&recipe, frames).ok().map(|(template, _)| template);
-        let probe = |frames: &[Frame]| Probe::new(&recipe, frames, &all).ok();
+        let correlated = |samples: &[Sample]| Baseline::new(&recipe, samples, &all);
+        let template = |samples: &[Sample]| Template::new(&recipe, samples).ok().map(|(template, _)| template);
+        let probe = |samples: &[Sample]| Probe::new(&recipe, samples, &all).ok();
         let angle = |probe: &Probe, stored: &Template| compare(probe, stored, Distance::default()).comparison.distance;
         let run = |trial| match self.baseline {
             true => self.run(trial, correlated, correlated, Baseline::distance),
@@ -74,17 +74,17 @@ impl Setup {
     fn run<G: Send + Sync, P>(
         &self,
         trial: &Trial<'_>,
-        enrol: impl Fn(&[Frame]) -> Option<G> + Sync,
-        encode: impl Fn(&[Frame]) -> Option<P> + Sync,
+        enrol: impl Fn(&[Sample]) -> Option<G> + Sync,
+        encode: impl Fn(&[Sample]) -> Option<P> + Sync,
         distance: impl Fn(&P, &G) -> f64 + Sync,
     ) -> (Scores, Vec<f64>) {
         let gallery = trial.enrol(enrol);
-        let searches = trial.search(|own, frames| {
+        let searches = trial.search(|own, samples| {
             let probe = if self.shift == 0 {
-                encode(frames)
+                encode(samples)
             } else {
                 let offset = [[1, 0], [0, 1], [-1, 0], [0, -1]][(own + trial.number) % 4].map(|way| way * self.shift);
-                encode(&frames.iter().map(|frame| frame.shifted(offset)).collect::<Vec<_>>())
+                encode(&samples.iter().map(|sample| Sample::from(sample.frame.shifted(offset))).collect::<Vec<_>>())
             };
             let start = Instant::now();
             let row = distances(probe.as_ref(), &gallery, &distance);
@@ -95,7 +95,7 @@ impl Setup {
     }
 }
 
-/// The paper's recipe. Alignment plays no part once frames are registered.
+/// The paper's recipe. Alignment plays no part once samples are registered.
 pub(super) fn settings() -> Settings {
     Preset::Paper.recipe(Alignment::Aligned).into()
 }

@@ -6,4 +6,4 @@ mod patch;
 pub(crate) use layer::FeatureMap;
 pub use layer::{Layer, Normalisation, Shift};
 pub(crate) use patch::Crop;
-pub use patch::{Patch, Sample};
+pub use patch::{Patch, RandomPixels};

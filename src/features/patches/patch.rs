@@ -22,13 +22,14 @@ pub struct Patch {
     pub collapse: Option<usize>,
     /// Keeps a seeded random choice of the pixels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sample: Option<Sample>,
+    pub sample: Option<RandomPixels>,
 }
 
 /// A random choice of pixels, the same for every image.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Sample {
+#[schema(as = Sample)]
+pub struct RandomPixels {
     /// How many to keep.
     pub pixels: usize,
     /// Which ones.
@@ -73,7 +74,7 @@ impl Crop {
     pub fn new(patch: &Patch, frame: [usize; 2], layer: &Layer) -> Option<Self> {
         let block = patch.collapse.unwrap_or(1);
         let mut cells = cells(patch, frame, layer, block);
-        if let Some(Sample { pixels, seed }) = patch.sample {
+        if let Some(RandomPixels { pixels, seed }) = patch.sample {
             cells.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
             cells.truncate(pixels);
             cells.sort_by_key(|&[x, y]| (y, x));

@@ -1,35 +1,43 @@
 //! Finding faces with YuNet (Wu, Peng and Yu 2023), run in process.
 
-mod network;
+mod anchors;
 mod roll;
 mod search;
 mod sighting;
 
-use std::panic::resume_unwind;
-use std::{fmt, thread};
+use std::fmt;
 
-pub use network::{MODEL_FILE, MODEL_SHA256, WrongModel};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 pub(super) use search::{DOMINANCE, Effort, Overview};
 pub(super) use sighting::Sighting;
 
-use network::Network;
+use crate::models::{Model, Network, WrongModel};
 
-/// The face detector, with the threads that it runs on.
+/// The detector's ONNX file, as OpenCV publishes it.
+pub const MODEL_FILE: &str = Model::Detector.file();
+/// The checksum of [`MODEL_FILE`].
+pub const MODEL_SHA256: &str = Model::Detector.sha256();
+
+/// The face detector.
 pub struct Detector {
     network: Network,
+    threads: Option<ThreadPool>,
 }
 
 impl Detector {
-    /// Takes the bytes of [`MODEL_FILE`]. `threads` of 0 means one per core.
+    /// Takes the bytes of [`MODEL_FILE`]. With `threads` of 0 it runs on its caller's rayon pool, which has a thread
+    /// for each core unless the caller chose another. Otherwise it has that many threads of its own.
     pub fn new(model: Vec<u8>, threads: usize) -> Result<Self, WrongModel> {
-        Ok(Self { network: Network::load(model, threads)? })
+        let threads = (threads > 0).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
+        Ok(Self { network: Network::load(Model::Detector, &model)?, threads })
     }
 
     /// Runs `work`, and all that it does in parallel, on the detector's threads.
     pub(super) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        // A thread of another pool would take up further jobs while it waited, and answer for this one last.
-        let outcome = thread::scope(|scope| scope.spawn(|| self.network.threads.run(work)).join());
-        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+        match &self.threads {
+            Some(threads) => threads.install(work),
+            None => work(),
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::network::GRAIN;
+use super::anchors::{GRAIN, faces_in};
 use super::{Detector, Sighting, roll};
-use crate::imaging::{Affine, Picture, Plane, WHITE, is_flat};
+use crate::imaging::{Affine, ColourPlane, Picture, Plane, WHITE, is_flat};
 use crate::registration::landmarks;
 
 /// The long side of the first scan. Each further scan doubles it.
@@ -41,7 +41,7 @@ pub(in crate::registration) enum Effort {
 }
 
 /// The whole picture at the size of the first scan.
-pub(in crate::registration) struct Overview(pub Plane);
+pub(in crate::registration) struct Overview(pub ColourPlane);
 
 impl Overview {
     pub fn of(picture: &Picture) -> Self {
@@ -66,8 +66,8 @@ impl Detector {
             // A face that fills the picture is seen better from a step back.
             let back = Affine::translation(-0.25 * FIRST_SCAN as f32, -0.25 * FIRST_SCAN as f32);
             let back = back.then(Affine::scaling(2.0, 2.0));
-            let (plane, map) = (overview.0.warp(back, [FIRST_SCAN; 2]), back.then(first));
-            search.confirm(self.scan(&mount(plane, map, picture), map));
+            let (view, map) = (overview.0.map(|plane| plane.warp(back, [FIRST_SCAN; 2])), back.then(first));
+            search.confirm(self.scan(&picture.mount(view, map), map));
         }
         let mut side = FIRST_SCAN;
         while !search.is_done(side as f32 / long, effort == Effort::Quick || side >= THOROUGH_SCAN)
@@ -81,8 +81,8 @@ impl Detector {
         search.faces
     }
 
-    fn scan(&self, plane: &Plane, into_picture: Affine) -> Vec<Sighting> {
-        let faces = brighten(plane, &plane.values).map_or_else(Vec::new, |plane| self.network.run(&plane));
+    fn scan(&self, view: &ColourPlane, into_picture: Affine) -> Vec<Sighting> {
+        let faces = brighten(view, &view.grey.values).map_or_else(Vec::new, |view| faces_in(&self.network, &view));
         faces.into_iter().map(|face| face.mapped(into_picture)).collect()
     }
 
@@ -108,14 +108,14 @@ impl Detector {
         let map = centred(face, side, face_width);
         let view = view(picture, map, [side; 2]);
         let inner = side / 4..3 * side / 4;
-        let skin: Vec<f32> = inner.clone().flat_map(|y| &view.row(y)[inner.clone()]).copied().collect();
+        let skin: Vec<f32> = inner.clone().flat_map(|y| &view.grey.row(y)[inner.clone()]).copied().collect();
         let view = brighten(&view, &skin)?;
         let mut mirrored = view.clone();
-        mirrored.values.chunks_exact_mut(side).for_each(<[f32]>::reverse);
+        mirrored.iter_mut().flat_map(|plane| plane.values.chunks_exact_mut(side)).for_each(<[f32]>::reverse);
         let mirror = Affine([[-1.0, 0.0, side as f32], [0.0, 1.0, 0.0]]);
 
-        let central = |(view, map): (Plane, Affine)| {
-            let mut faces = self.network.run(&view).into_iter().map(|seen| seen.mapped(map));
+        let central = |(view, map): ([Plane; 3], Affine)| {
+            let mut faces = faces_in(&self.network, &view).into_iter().map(|seen| seen.mapped(map));
             faces.find(|seen| seen.offset_from(face) < 0.5)
         };
         let seen: Vec<_> = [(view, map), (mirrored, mirror.then(map))].into_par_iter().filter_map(central).collect();
@@ -157,7 +157,8 @@ impl Search<'_> {
 /// Turns the landmarks about the middle of the face to the tilt that the picture shows.
 fn level(picture: &Picture, face: Sighting) -> Sighting {
     let map = centred(&face, roll::VIEW, roll::FACE_WIDTH);
-    let turn = Affine::rotation(roll::roll(&view(picture, map, [roll::VIEW; 2])));
+    let grey = ColourPlane { grey: picture.view(map, [roll::VIEW; 2]), chroma: None };
+    let turn = Affine::rotation(roll::roll(&picture.mount(grey, map).grey));
     let [x, y] = map.apply([roll::VIEW as f32 / 2.0; 2]);
     face.mapped(Affine::translation(-x, -y).then(turn).then(Affine::translation(x, y)))
 }
@@ -170,25 +171,8 @@ fn centred(face: &Sighting, side: usize, face_width: f32) -> Affine {
         .then(landmarks::upright(&face.marks))
 }
 
-fn view(picture: &Picture, map: Affine, size: [usize; 2]) -> Plane {
-    mount(picture.view(map, size), map, picture)
-}
-
-/// Paints what lies beyond the picture in its mean tone. Smeared borders hide a face at the edge from the network.
-fn mount(mut plane: Plane, map: Affine, picture: &Picture) -> Plane {
-    let (mut beyond, mut sum) = (Vec::new(), 0.0);
-    for (y, row) in plane.values.chunks_exact(plane.width).enumerate() {
-        for (x, value) in row.iter().enumerate() {
-            if picture.contains(map.apply([x as f32 + 0.5, y as f32 + 0.5])) {
-                sum += f64::from(*value);
-            } else {
-                beyond.push(y * plane.width + x);
-            }
-        }
-    }
-    let mean = sum / (plane.values.len() - beyond.len()).max(1) as f64;
-    beyond.into_iter().for_each(|at| plane.values[at] = mean as f32);
-    plane
+fn view(picture: &Picture, map: Affine, size: [usize; 2]) -> ColourPlane {
+    picture.mount(picture.colour_view(map, size), map)
 }
 
 fn long_side(picture: &Picture) -> f32 {
@@ -214,7 +198,7 @@ fn tiles(picture: &Picture, side: usize) -> Vec<(Affine, [usize; 2])> {
 }
 
 /// Stretches the levels of `sample` up to white, and lifts the shadows if they prevail. `None` if it is flat.
-fn brighten(plane: &Plane, sample: &[f32]) -> Option<Plane> {
+fn brighten(view: &ColourPlane, sample: &[f32]) -> Option<[Plane; 3]> {
     if is_flat(sample) {
         return None;
     }
@@ -225,8 +209,9 @@ fn brighten(plane: &Plane, sample: &[f32]) -> Option<Plane> {
     let lift = ((0.55 - mean) / 0.2).clamp(0.0, 1.0);
     // A well-lit face keeps some room for its highlights.
     let top = top * (1.15 - 0.15 * lift);
-    Some(plane.map(|value| {
+    let curve = |value: f32| {
         let level = (value / top).min(1.0);
         WHITE * (level + lift * (level.sqrt() - level))
-    }))
+    };
+    Some(view.rgb().map(|plane| plane.map(curve)))
 }

@@ -11,8 +11,8 @@ use tokio::io::AsyncRead;
 pub use records::BadExport;
 
 use super::audit::Action;
-use super::galleries::encode;
-use super::staging::{SUBJECT_COPIES, Staging};
+use super::loaded::encode;
+use super::staging::{Origin, SUBJECT_COPIES, Staging};
 use super::{Caller, Error, GalleryName, GallerySummary, Hold, Result, Service};
 use crate::store::{GalleryKey, Walk};
 use crate::template::Recipe;
@@ -64,14 +64,14 @@ impl Service {
         let recipe: Recipe = serde_json::from_slice(&recipe).map_err(BadExport::invalid)?;
         let turn = self.pool.admit()?.in_background();
         let recipe = self.calibrated(recipe, &turn).await?;
-        let mut staging = Staging::begin(self, name, &recipe, None).await?;
+        let mut staging = Staging::begin(self, name, &recipe, Origin::File).await?;
         while let Some(length) = reader.next_subject_length().await? {
             let _memory = self.memory.wait_for(SUBJECT_COPIES * length).await?;
             let (record, recipe) = (reader.checked(length).await?, recipe.clone());
             let (subject, code) = turn.run(move || subject::decode(&record, &recipe)).await?;
             staging.add(subject, code).await?;
         }
-        staging.publish(caller, Action::Import).await
+        staging.publish(caller, Action::Import).await?.ok_or(Error::GalleryChanged)
     }
 }
 

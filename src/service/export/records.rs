@@ -7,11 +7,11 @@
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 const SIGNATURE: &[u8] = b"facespan export\n";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 const CHECK_BYTES: usize = 16;
 const MAX_RECIPE_BYTES: u32 = 1 << 20;
-/// More than a subject with the most frames of the largest size.
-const MAX_SUBJECT_BYTES: u32 = 640 << 20;
+/// More than a subject with the most samples of the largest size.
+const MAX_SUBJECT_BYTES: u32 = 800 << 20;
 
 #[derive(Clone, Copy)]
 #[repr(u8)]
@@ -25,7 +25,7 @@ pub enum Kind {
 pub enum BadExport {
     #[error("this is not a facespan export; send the file that an export wrote, by itself and not in a form")]
     Foreign,
-    #[error("the export is of format {0}, from a newer release; this one reads format {VERSION}")]
+    #[error("the export is of format {0}, from a newer release; this one reads up to format {VERSION}")]
     Newer(u8),
     #[error("the export is cut short")]
     Cut,
@@ -71,7 +71,8 @@ impl<R: AsyncRead + Unpin> Reader<R> {
         let mut reader = Self { file, hasher: blake3::Hasher::new() };
         let start = reader.read(SIGNATURE.len() + 1).await.map_err(|_| BadExport::Foreign)?;
         match start.strip_prefix(SIGNATURE) {
-            Some([VERSION]) => reader.hasher.update(&start),
+            // Each part of a record has a version of its own, so every format is read alike.
+            Some([1..=VERSION]) => reader.hasher.update(&start),
             Some(&[version]) if version > VERSION => return Err(BadExport::Newer(version)),
             _ => return Err(BadExport::Foreign),
         };

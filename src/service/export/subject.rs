@@ -1,18 +1,19 @@
-//! A subject's record in an export: its description as JSON, its template, and each image's digest and frame.
+//! A subject's record in an export: its description as JSON, its template, and each image's digest and sample.
 //!
-//! Every part follows its little-endian 32-bit length. A frame that was not kept is empty.
+//! Every part follows its little-endian 32-bit length. A sample that was not kept is empty.
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::BadExport;
 use crate::enrolment::Quality;
+use crate::features::Sample;
 use crate::index::Code;
-use crate::registration::{Digest, Frame};
+use crate::registration::Digest;
 use crate::service::enrol::{MAX_SUBJECT_IMAGES, account_of};
 use crate::service::subjects::encode_metadata;
 use crate::service::{Metadata, Result, Subject, SubjectId};
-use crate::store::{FrameRow, SubjectKey, SubjectRow, WholeSubject};
+use crate::store::{SampleRow, SubjectKey, SubjectRow, WholeSubject};
 use crate::template::{Recipe, Report, Template};
 
 const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
@@ -28,14 +29,14 @@ struct Description {
     updated_at: i64,
 }
 
-pub fn encode(WholeSubject { row, template, frames }: WholeSubject) -> Result<Vec<u8>> {
+pub fn encode(WholeSubject { row, template, samples }: WholeSubject) -> Result<Vec<u8>> {
     let (created_at, updated_at) = (row.created_at, row.updated_at);
     let Subject { id, metadata, template: report, quality, .. } = row.try_into()?;
     let subject = id.parse().context("a stored name is damaged")?;
     let description = Description { subject, metadata, report, quality, created_at, updated_at };
     let description = serde_json::to_vec(&description).context("cannot encode a subject")?;
 
-    let images = frames.into_iter().flat_map(|row| [row.digest, row.frame.unwrap_or_default()]);
+    let images = samples.into_iter().flat_map(|row| [row.digest, row.sample.unwrap_or_default()]);
     let mut record = Vec::new();
     for part in [description, template].into_iter().chain(images) {
         record.extend((part.len() as u32).to_le_bytes());
@@ -54,11 +55,11 @@ pub fn decode(mut record: &[u8], recipe: &Recipe) -> Result<(WholeSubject, Code)
     let template = next_part(&mut record)?;
     let code = Code::new(recipe, &Template::from_bytes(template, recipe).map_err(BadExport::invalid)?);
 
-    let mut frames = Vec::new();
-    while !record.is_empty() && frames.len() < MAX_SUBJECT_IMAGES {
-        frames.push(frame_row(next_part(&mut record)?, next_part(&mut record)?, recipe)?);
+    let mut samples = Vec::new();
+    while !record.is_empty() && samples.len() < MAX_SUBJECT_IMAGES {
+        samples.push(sample_row(next_part(&mut record)?, next_part(&mut record)?, recipe)?);
     }
-    if frames.is_empty() || !record.is_empty() {
+    if samples.is_empty() || !record.is_empty() {
         return Err(BadExport::invalid(format!("a subject has 1 to {MAX_SUBJECT_IMAGES} images")).into());
     }
     let (report, quality) = account_of(&description.report, &description.quality)?;
@@ -66,25 +67,25 @@ pub fn decode(mut record: &[u8], recipe: &Recipe) -> Result<(WholeSubject, Code)
         key: SubjectKey::default(),
         name: description.subject.to_string(),
         revision: 1,
-        image_count: frames.len() as i64,
+        image_count: samples.len() as i64,
         report,
         quality,
         metadata: encode_metadata(description.metadata)?,
         created_at: description.created_at,
         updated_at: description.updated_at,
     };
-    Ok((WholeSubject { row, template: template.to_vec(), frames }, code))
+    Ok((WholeSubject { row, template: template.to_vec(), samples }, code))
 }
 
-fn frame_row(digest: &[u8], frame: &[u8], recipe: &Recipe) -> Result<FrameRow> {
+fn sample_row(digest: &[u8], sample: &[u8], recipe: &Recipe) -> Result<SampleRow> {
     let is_sound = match recipe.keeps_frames() {
-        true => Frame::from_bytes(frame).is_ok_and(|frame| frame.digest() == digest),
-        false => frame.is_empty() && digest.len() == size_of::<Digest>(),
+        true => Sample::from_bytes(sample).is_ok_and(|sample| sample.digest() == digest),
+        false => sample.is_empty() && digest.len() == size_of::<Digest>(),
     };
     if !is_sound {
-        return Err(BadExport::invalid("a frame cannot be read").into());
+        return Err(BadExport::invalid("a sample cannot be read").into());
     }
-    Ok(FrameRow { digest: digest.to_vec(), frame: recipe.keeps_frames().then(|| frame.to_vec()) })
+    Ok(SampleRow { digest: digest.to_vec(), sample: recipe.keeps_frames().then(|| sample.to_vec()) })
 }
 
 fn next_part<'a>(record: &mut &'a [u8]) -> Result<&'a [u8]> {

@@ -20,6 +20,8 @@ use crate::postgres;
 pub const KEY: &str = "key-of-the-tests";
 /// An aligned gallery, which [`TestApp::start`] creates.
 pub const LAB: &str = "/v1/galleries/lab";
+/// Among a server's flags, this and a URL let it download from there.
+pub const HUB: &str = "HF_ENDPOINT=";
 /// Only a hung server takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -255,6 +257,8 @@ pub fn program(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_facespan"));
     command.env_clear().env("HOME", folder).env("TMPDIR", folder).current_dir(folder).stdin(Stdio::null());
     command.env("FACESPAN_LISTEN", "127.0.0.1:0").env("FACESPAN_OFFLINE", "true");
+    // Should a test forget to name a hub, it reaches no one.
+    command.env("HF_ENDPOINT", "none");
     command
 }
 
@@ -262,10 +266,11 @@ fn spawn(folder: &Path, arguments: &[String]) -> (Process, String) {
     let log = fs::File::create(folder.join("log")).unwrap();
     let mut command = program(folder);
     // Only a test that names a mirror of its own may download.
-    if arguments.iter().any(|argument| argument == "--detector-url") {
-        command.env_remove("FACESPAN_OFFLINE");
+    let hub = arguments.iter().find_map(|argument| argument.strip_prefix(HUB));
+    if let Some(hub) = hub {
+        command.env_remove("FACESPAN_OFFLINE").env("HF_ENDPOINT", hub);
     }
-    let child = command.args(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn();
+    let child = command.args(arguments.iter().filter(|argument| !argument.starts_with(HUB))).stdout(log.try_clone().unwrap()).stderr(log).spawn();
     let mut process = Process(child.unwrap());
     let url = wait_for(|| {
         let exited = process.0.try_wait().unwrap().is_some();

@@ -1,21 +1,21 @@
-//! Fitting a recipe's model of strangers to faces of known people.
+//! Fitting the model of strangers' patches.
 
 use std::sync::LazyLock;
 
-use faer::linalg::solvers::Solve;
 use faer::{Col, Mat};
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::regression::{fit_normal, round};
+use super::{FEWEST_PEOPLE, FitError};
 use crate::decision::Evidence;
+use crate::features::Sample;
 use crate::registration::Frame;
 use crate::synthetic::{Head, Light};
 use crate::template::{Calibration, Distance, PatchSelection, Probe, Recipe, RecipeError, TERMS, Template, measure};
 
-/// Fewer people than this say too little about strangers.
-const FEWEST_PEOPLE: usize = 6;
 /// People are compared within groups of this size, so the work grows linearly.
 const GROUP: usize = 12;
 /// The blur of templates and of probes, as shares of the frame's width.
@@ -24,16 +24,8 @@ const SET_SIZES: [usize; 3] = [1, 3, 16];
 /// Real faces differ more from synthetic ones than from each other.
 const SYNTHETIC_DOUBT: f64 = 1.5;
 
-/// About the most frames that a fit on synthetic people works on at once.
+/// About the most samples that a fit on synthetic people works on at once.
 pub(crate) const FRAMES_AT_ONCE: usize = 64;
-
-/// Why no calibration could be fitted.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum FitError {
-    /// Too few people, or none whose patches showed anything.
-    #[error("a calibration needs usable images of at least {FEWEST_PEOPLE} people")]
-    TooFewPeople,
-}
 
 /// The recipe, with a calibration fitted on synthetic people if it has none.
 pub fn ensure(recipe: Recipe) -> Result<Recipe, RecipeError> {
@@ -52,10 +44,10 @@ pub fn ensure(recipe: Recipe) -> Result<Recipe, RecipeError> {
     recipe.with_calibration(Calibration { doubt: SYNTHETIC_DOUBT, ..fitted })
 }
 
-/// Fits to strangers within each of `sets`, where a set holds the frames of each of its people.
+/// Fits to strangers within each of `sets`, where a set holds the samples of each of its people.
 ///
 /// Set sizes, patches and sharpness are varied here, so the result holds beyond the data's own.
-pub fn fit(recipe: &Recipe, sets: &[&[Vec<Frame>]]) -> Result<Calibration, FitError> {
+pub fn fit<S: Into<Sample> + Clone + Sync>(recipe: &Recipe, sets: &[&[Vec<S>]]) -> Result<Calibration, FitError> {
     let mut samples = Vec::new();
     for people in sets.iter().filter(|people| people.len() >= FEWEST_PEOPLE) {
         let groups = people.chunks(people.len().div_ceil(people.len().div_ceil(GROUP)));
@@ -75,14 +67,15 @@ pub fn fit(recipe: &Recipe, sets: &[&[Vec<Frame>]]) -> Result<Calibration, FitEr
 /// Everyone's probes against everyone else's templates, on all patches and on a random few.
 fn strangers(
     recipe: &Recipe,
-    people: &[Vec<Frame>],
+    people: &[Vec<impl Into<Sample> + Clone + Sync>],
     (template_blur, probe_blur): (f32, f32),
     seed: u64,
 ) -> Vec<Evidence> {
     let draw = |person: usize, size: usize, blur: f32, rng: &mut ChaCha8Rng| -> Vec<Frame> {
         people[person]
             .sample(rng, size)
-            .map(|frame| if blur > 0.0 { frame.blurred(blur) } else { frame.clone() })
+            .map(|sample| sample.clone().into())
+            .map(|sample: Sample| if blur > 0.0 { sample.frame.blurred(blur) } else { sample.frame })
             .collect()
     };
     let rng = |person: usize, purpose: u64| ChaCha8Rng::seed_from_u64(seed << 32 | (person as u64) << 1 | purpose);
@@ -98,8 +91,8 @@ fn strangers(
         let mut rng = rng(person, 1);
         let mut found = Vec::new();
         for size in [1, [3, 3, 10][person % 3]] {
-            let frames = draw(person, size, probe_blur, &mut rng);
-            let Ok(probe) = Probe::new(recipe, &frames, &PatchSelection::default()) else { continue };
+            let samples = draw(person, size, probe_blur, &mut rng);
+            let Ok(probe) = Probe::new(recipe, &samples, &PatchSelection::default()) else { continue };
             for template in templates.iter().enumerate().filter_map(|(other, t)| t.as_ref().filter(|_| other != person))
             {
                 let mut measured = measure(&probe, template, Distance::default());
@@ -114,40 +107,19 @@ fn strangers(
     (0..people.len()).into_par_iter().flat_map_iter(probe_everyone).collect()
 }
 
-/// Least squares for the mean and for the logarithm of the spread in turn, each weighted by the other.
 fn regress(recipe: &Recipe, samples: &[(Evidence, f64)]) -> Calibration {
     let patches = &recipe.settings().patches;
     let design = Mat::from_fn(samples.len(), TERMS + patches.len(), |i, j| {
         let Evidence { terms, patches, .. } = &samples[i].0;
         terms.get(j).copied().unwrap_or_else(|| f64::from(patches.contains(&(j - TERMS))) / patches.len() as f64)
     });
-    let terms = design.subcols(0, TERMS);
     let observed = Col::from_fn(samples.len(), |i| samples[i].0.observed);
-    let (mut mean, mut spread) = (Col::zeros(design.ncols()), Col::zeros(TERMS));
-    spread[0] = -1.0;
-    for _ in 0..20 {
-        let variance: Vec<f64> = (terms * &spread).iter().map(|log: &f64| (2.0 * log).exp()).collect();
-        mean = least_squares(design.as_ref(), &observed, |i| samples[i].1 / variance[i]);
-        let error = &observed - &design * &mean;
-        // A scoring step on the normal likelihood, shortened while it is far off.
-        let step = Col::from_fn(samples.len(), |i| ((error[i].powi(2) / variance[i]).min(30.0) - 1.0) / 2.0);
-        let step = least_squares(terms, &step, |i| samples[i].1);
-        spread += &step / (terms * &step).norm_max().max(1.0);
-    }
-    let round = |weight: f64| (weight * 1000.0).round() / 1000.0;
+    let weights: Vec<f64> = samples.iter().map(|(_, weight)| *weight).collect();
+    let (mean, spread) = fit_normal(design.as_ref(), TERMS, &observed, &weights);
     Calibration {
         mean: std::array::from_fn(|j| round(mean[j])),
         patches: patches.iter().enumerate().map(|(j, patch)| (patch.name.clone(), round(mean[TERMS + j]))).collect(),
         spread: std::array::from_fn(|j| round(spread[j])),
         doubt: Calibration::DOUBT,
     }
-}
-
-/// A light ridge, on all but the constant, settles terms that the data never varies.
-fn least_squares(design: faer::MatRef<'_, f64>, target: &Col<f64>, weight: impl Fn(usize) -> f64) -> Col<f64> {
-    let weighted = Mat::from_fn(design.nrows(), design.ncols(), |i, j| weight(i) * design[(i, j)]);
-    let mut normal = weighted.transpose() * design;
-    let ridge = 1e-4 * normal[(0, 0)];
-    (1..normal.nrows()).for_each(|j| normal[(j, j)] += ridge);
-    normal.partial_piv_lu().solve(weighted.transpose() * target)
 }

@@ -8,14 +8,14 @@ use crate::template::{Compression, Distance, PatchSelection, Probe, Recipe, Temp
 const WEAK_LINK: f32 = 0.8;
 
 /// A fair sample of a set, of bounded size. A frame is known by its place in it.
-pub(super) struct Sample<'a> {
+pub(super) struct Subset<'a> {
     recipe: &'a Recipe,
     views: &'a [&'a View],
     /// Every pair of frames with its likeness, the most alike first.
     pub links: Vec<(f32, [usize; 2])>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> Subset<'a> {
     /// `recipe` must have a calibration, and `views` must be its own.
     pub fn new(recipe: &'a Recipe, views: &'a [&'a View]) -> Self {
         let views = &views[..views.len().min(View::probed(recipe))];

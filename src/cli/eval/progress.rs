@@ -1,0 +1,44 @@
+//! Progress as a bar on a terminal, and as a line now and then in a log.
+
+use std::io::{IsTerminal, stderr};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use crate::cli::output::{inert, progress_bar};
+
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
+
+pub enum Meter {
+    Bar(ProgressBar),
+    /// The stage and the time of the last line.
+    Log(Mutex<(String, Instant)>),
+}
+
+impl Meter {
+    pub fn new() -> Self {
+        if stderr().is_terminal() {
+            Self::Bar(progress_bar())
+        } else {
+            Self::Log(Mutex::new((String::new(), Instant::now())))
+        }
+    }
+
+    pub fn show(&self, stage: &str, done: usize, all: usize) {
+        match self {
+            Self::Bar(bar) => {
+                bar.set_length(all as u64);
+                bar.set_position(done as u64);
+                bar.set_message(inert(stage));
+            }
+            Self::Log(last) => {
+                let mut last = last.lock().expect("nothing panics under this lock");
+                if last.0 != stage || last.1.elapsed() >= LOG_INTERVAL {
+                    *last = (stage.to_owned(), Instant::now());
+                    eprintln!("{}: {done} of {all}", inert(stage));
+                }
+            }
+        }
+    }
+}

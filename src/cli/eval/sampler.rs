@@ -1,0 +1,96 @@
+//! From one image file to its sample.
+
+use std::fs;
+use std::io::Cursor;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use image::ImageReader;
+
+use crate::cli::model_files::ModelFiles;
+use crate::features::{Embedder, Sample};
+use crate::imaging::{FaceBox, Refusal};
+use crate::models::Model;
+use crate::registration::{Alignment, Detector, FaceChoice, Framing, Photo, Registrar};
+use crate::service::ModelSource;
+use crate::template::Recipe;
+
+/// Above any photo, so that a stray video is not read into memory.
+const MAX_FILE_BYTES: u64 = 1 << 29;
+
+pub struct Sampler {
+    registrar: Registrar,
+    embedder: Option<Embedder>,
+    framing: Framing,
+    /// Whether the face in the middle of a photo is meant, rather than the largest.
+    central_face: bool,
+}
+
+pub enum Outcome {
+    Face(Sample),
+    Refused(String),
+    Skipped(String),
+}
+
+impl Sampler {
+    /// Loads the models that the recipe needs.
+    pub async fn new(recipe: &Recipe, models: &ModelFiles, central_face: bool) -> Result<Self> {
+        let fetch = async |model: Model| {
+            let file = models.fetch(model).await;
+            file.with_context(|| format!("the {} is needed; `facespan models download` fetches it", model.name()))
+        };
+        let (registrar, framing) = (Registrar::default(), recipe.framing());
+        let detects = framing.alignment == Alignment::Detect;
+        if detects {
+            registrar.set_detector(Detector::new(fetch(Model::Detector).await?, 0)?);
+        }
+        let embedder = if recipe.has_embedding() { Some(Embedder::new(&fetch(Model::Embedder).await?)?) } else { None };
+        Ok(Self { registrar, embedder, framing, central_face: central_face && detects })
+    }
+
+    /// Each image is registered alone, so that no probe is helped by the images that it will be compared with.
+    pub fn sample(&self, file: &Path) -> Outcome {
+        self.read(file).unwrap_or_else(|error| Outcome::Skipped(error.to_string()))
+    }
+
+    fn read(&self, file: &Path) -> Result<Outcome> {
+        let metadata = fs::metadata(file)?;
+        ensure!(metadata.is_file(), "it is not a file");
+        ensure!(metadata.len() <= MAX_FILE_BYTES, "the file is over {} MiB", MAX_FILE_BYTES >> 20);
+        // Yale B marks its corrupt captures so, and they still decode.
+        ensure!(file.extension().is_none_or(|extension| extension != "bad"), "its name marks it as bad");
+        let bytes = fs::read(file)?;
+        let register =
+            |face| self.registrar.register(&[Photo { bytes: &bytes, eyes: None, face }], self.framing).remove(0);
+        let face = match register(self.central_face.then(|| middle_of(&bytes)).flatten()) {
+            Err(Refusal::NoSuchFace(_)) => register(None),
+            face => face,
+        };
+        Ok(match face {
+            Ok(face) => {
+                let mut sample = Sample::from(face);
+                self.embedder.iter().for_each(|embedder| embedder.embed_all(std::slice::from_mut(&mut sample)));
+                Outcome::Face(sample)
+            }
+            Err(Refusal::NotAnImage) => Outcome::Skipped("it is not an image".into()),
+            Err(Refusal::NotAligned(width, height)) => {
+                Outcome::Skipped(format!("a {width}×{height} image is not an aligned face crop, which is about 7:8"))
+            }
+            Err(
+                refusal @ (Refusal::Empty
+                | Refusal::Video
+                | Refusal::UnsupportedFormat(_)
+                | Refusal::Damaged(_)
+                | Refusal::TooLarge),
+            ) => Outcome::Skipped(refusal.to_string()),
+            Err(refusal) => Outcome::Refused(refusal.to_string()),
+        })
+    }
+}
+
+/// The box that a face fills in a photo of Labeled Faces in the Wild.
+fn middle_of(file: &[u8]) -> Option<FaceChoice> {
+    let (width, height) = ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?.into_dimensions().ok()?;
+    let (width, height) = (width as f32, height as f32);
+    Some(FaceChoice::Box(FaceBox([0.32 * width, 0.26 * height, 0.36 * width, 0.48 * height])))
+}

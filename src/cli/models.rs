@@ -1,0 +1,97 @@
+//! `facespan models`.
+
+use anyhow::{Result, ensure};
+use clap::{Args, Subcommand};
+use serde::Serialize;
+use serde_json::json;
+
+use super::model_files::{Download, ModelFiles, ModelFolder, is_absent};
+use super::output::{self, Format};
+use crate::models::Model;
+
+/// List the models that photos need, or download them; needs no server
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan models
+  facespan models download --models /var/lib/facespan/models")]
+pub struct Models {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    folder: ModelFolder,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Say which are on this machine and whole
+    #[command(after_help = "Examples:\n  facespan models list --json")]
+    List,
+    /// Download those that are missing or damaged. A running server finds them within seconds
+    #[command(after_help = "\
+Examples:
+  facespan models download
+  HF_ENDPOINT=https://mirror.example facespan models download --models models/")]
+    Download(Download),
+}
+
+#[derive(Serialize)]
+struct Entry {
+    name: Model,
+    state: &'static str,
+    path: String,
+    bytes: usize,
+    sha256: &'static str,
+    repository: &'static str,
+}
+
+impl Models {
+    pub async fn run(self) -> Result<()> {
+        if let Some(Action::Download(download)) = self.action {
+            download_all(&ModelFiles { folder: self.folder.clone(), download }).await?;
+        }
+        let entries = Model::ALL.into_iter().map(|model| Entry::of(&self.folder, model)).collect::<Result<Vec<_>>>()?;
+        let rows = entries.iter().map(|entry| {
+            let size = format!("{:.1} MB", entry.bytes as f64 / 1e6);
+            vec![entry.name.name().to_owned(), entry.state.to_owned(), size, entry.path.clone()]
+        });
+        let mut text = output::table(&["model", "state", "size", "file"], rows);
+        if entries.iter().any(|entry| entry.state != "ready") {
+            text += "\n\nPhotos need them all. `facespan models download` fetches the rest.";
+        }
+        self.format.print(&json!({"models": entries}), &text)
+    }
+}
+
+/// One failure does not keep the other models from being fetched.
+async fn download_all(files: &ModelFiles) -> Result<()> {
+    let mut failures = Vec::new();
+    for model in Model::ALL {
+        let stored = files.find(model).await.and_then(|(file, is_new)| match is_new {
+            true => files.folder.store(model, &file),
+            false => Ok(()),
+        });
+        if let Err(error) = stored {
+            let (repository, path) = (model.repository(), files.folder.path(model)?);
+            failures
+                .push(format!("{error:#}. Get it from huggingface.co/{repository}, and save it as {}", path.display()));
+        }
+    }
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+impl Entry {
+    fn of(folder: &ModelFolder, model: Model) -> Result<Self> {
+        let state = match folder.read(model) {
+            Ok(_) => "ready",
+            Err(error) if is_absent(&error) => "missing",
+            Err(error) if error.is::<std::io::Error>() => "unreadable",
+            Err(_) => "damaged",
+        };
+        let (bytes, sha256, repository) = (model.bytes(), model.sha256(), model.repository());
+        Ok(Self { name: model, state, path: folder.path(model)?.display().to_string(), bytes, sha256, repository })
+    }
+}

@@ -1,0 +1,80 @@
+//! Colour as JPEG keeps it: grey at full size, and two colour differences at half size (ITU-R BT.601).
+
+use super::channel::{Channel, Pixels, WHITE};
+use super::plane::Plane;
+
+/// The level of a colour difference in a grey pixel.
+pub(super) const NEUTRAL: f32 = 128.0;
+
+/// A view of a picture, in colour if the picture has any.
+#[derive(Clone)]
+pub(crate) struct ColourPlane {
+    pub grey: Plane,
+    /// Blue less grey, and red less grey, about [`NEUTRAL`].
+    pub chroma: Option<[Plane; 2]>,
+}
+
+impl ColourPlane {
+    /// Does the same to each of its planes.
+    pub fn map(&self, change: impl Fn(&Plane) -> Plane) -> Self {
+        Self { grey: change(&self.grey), chroma: self.chroma.as_ref().map(|planes| planes.each_ref().map(&change)) }
+    }
+
+    /// Red, green and blue.
+    pub fn rgb(&self) -> [Plane; 3] {
+        let Some([blue, red]) = &self.chroma else { return std::array::from_fn(|_| self.grey.clone()) };
+        [[0.0, 1.402], [-0.344_136, -0.714_136], [1.772, 0.0]].map(|[of_blue, of_red]| {
+            let tint = blue.zip(red, |blue, red| of_blue * (blue - NEUTRAL) + of_red * (red - NEUTRAL));
+            self.grey.zip(&tint, |grey, tint| (grey + tint).clamp(0.0, WHITE))
+        })
+    }
+}
+
+/// Grey by JPEG's own weights, so that every format of one photo agrees. Alpha is ignored.
+pub(super) fn luma<T: Copy + Into<u32>>(samples: &[T], channels: usize, narrow: impl Fn(u32) -> T) -> Vec<T> {
+    let pixels = samples.chunks_exact(channels);
+    if channels < 3 {
+        return pixels.map(|pixel| pixel[0]).collect();
+    }
+    pixels.map(|p| narrow((77 * p[0].into() + 150 * p[1].into() + 29 * p[2].into() + 128) >> 8)).collect()
+}
+
+/// The colour differences of red, green and blue samples, whose grey is `grey`.
+pub(super) fn chroma_of_rgb<T: Copy + Into<f32>>(
+    samples: &[T],
+    channels: usize,
+    grey: &Channel,
+) -> Option<[Channel; 2]> {
+    let gain = WHITE / grey.pixels.white();
+    halved(samples, channels, grey.width, |[r, g, b]| {
+        [-0.168_736 * r - 0.331_264 * g + 0.5 * b, 0.5 * r - 0.418_688 * g - 0.081_312 * b].map(|d| gain * d + NEUTRAL)
+    })
+}
+
+/// The colour differences of samples that are already grey, blue difference and red difference.
+pub(super) fn chroma_of_ycbcr(samples: &[u8], width: usize) -> Option<[Channel; 2]> {
+    halved(samples, 3, width, |[_, blue, red]| [blue, red])
+}
+
+/// `differences` is given the mean of each 2×2 square. `None` if the image is grey throughout.
+fn halved<T: Copy + Into<f32>>(
+    samples: &[T],
+    channels: usize,
+    width: usize,
+    differences: impl Fn([f32; 3]) -> [f32; 2],
+) -> Option<[Channel; 2]> {
+    let stride = width * channels;
+    let (width, height) = (width / 2, samples.len() / stride / 2);
+    let [mut blue, mut red] = [(); 2].map(|()| vec![0_u8; width * height]);
+    let rows = blue.chunks_exact_mut(width.max(1)).zip(red.chunks_exact_mut(width.max(1)));
+    for ((blue, red), rows) in rows.zip(samples.chunks_exact(2 * stride)) {
+        let squares = rows.chunks_exact(2 * channels).zip(rows[stride..].chunks_exact(2 * channels));
+        for ((blue, red), (upper, lower)) in blue.iter_mut().zip(red).zip(squares) {
+            let sum = |at: usize| upper[at].into() + lower[at].into();
+            let mean = [0, 1, 2].map(|channel| 0.25 * (sum(channel) + sum(channels + channel)));
+            [*blue, *red] = differences(mean).map(|level| (level + 0.5) as u8);
+        }
+    }
+    let has_colour = blue.iter().chain(&red).any(|&level| level != NEUTRAL as u8);
+    has_colour.then(|| [blue, red].map(|levels| Channel { width, height, pixels: Pixels::Narrow(levels) }))
+}

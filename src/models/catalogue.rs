@@ -1,0 +1,70 @@
+//! The model files, where they are published, and their checksums.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// A pretrained network.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Model {
+    /// YuNet (Wu, Peng and Yu 2023), which finds faces.
+    Detector,
+    /// SFace (Zhong and others 2021), which turns a face into an embedding.
+    Embedder,
+}
+
+/// The bytes are not the model that they were given as.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("its checksum is wrong, so it is damaged or is another file")]
+pub struct WrongModel;
+
+impl Model {
+    /// Every model.
+    pub const ALL: [Self; 2] = [Self::Detector, Self::Embedder];
+
+    /// What replies and metrics call it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Detector => "detector",
+            Self::Embedder => "embedder",
+        }
+    }
+
+    /// The ONNX file, as its maker names it.
+    pub const fn file(self) -> &'static str {
+        match self {
+            Self::Detector => "face_detection_yunet_2023mar.onnx",
+            Self::Embedder => "face_recognition_sface_2021dec_int8bq.onnx",
+        }
+    }
+
+    /// The repository on the Hugging Face hub that has the file.
+    pub const fn repository(self) -> &'static str {
+        match self {
+            Self::Detector => "opencv/face_detection_yunet",
+            Self::Embedder => "opencv/face_recognition_sface",
+        }
+    }
+
+    /// The file's checksum.
+    pub const fn sha256(self) -> &'static str {
+        match self {
+            Self::Detector => "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+            Self::Embedder => "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+        }
+    }
+
+    /// The file's size.
+    pub const fn bytes(self) -> usize {
+        match self {
+            Self::Detector => 232_589,
+            Self::Embedder => 10_667_852,
+        }
+    }
+
+    /// Refuses any bytes but the file's.
+    pub fn check(self, file: &[u8]) -> Result<(), WrongModel> {
+        let checksum: String = Sha256::digest(file).iter().map(|byte| format!("{byte:02x}")).collect();
+        if checksum == self.sha256() { Ok(()) } else { Err(WrongModel) }
+    }
+}

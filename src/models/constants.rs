@@ -1,0 +1,73 @@
+//! The weights of an ONNX graph, as real numbers.
+
+use std::collections::HashMap;
+
+use rten_onnx::onnx::{AttributeProto, DataType, NodeProto, TensorProto};
+
+/// An array of weights, by rows.
+pub(super) struct Constant {
+    pub shape: Vec<usize>,
+    pub values: Vec<f32>,
+}
+
+/// The graph's stored arrays, and those that its nodes make from them alone. Each has one reader, who takes it.
+pub(super) struct Constants {
+    stored: HashMap<String, TensorProto>,
+    made: HashMap<String, Constant>,
+}
+
+impl Constants {
+    pub fn new(stored: Vec<TensorProto>) -> Self {
+        let named = stored.into_iter().map(|tensor| (tensor.name.clone().unwrap_or_default(), tensor));
+        Self { stored: named.collect(), made: HashMap::new() }
+    }
+
+    pub fn take(&mut self, name: &str) -> Option<Constant> {
+        self.made.remove(name).or_else(|| read(self.stored.remove(name)?))
+    }
+
+    /// Works a node out if its inputs are weights, and says whether they were.
+    pub fn fold(&mut self, node: &NodeProto) -> Option<bool> {
+        let made = match node.op_type.as_deref()? {
+            // The only one is the rate of a dropout, which plays no part in inference.
+            "Constant" => return Some(true),
+            "DequantizeLinear" => self.dequantise(node)?,
+            "Reshape" if self.made.contains_key(&node.input[0]) => {
+                let shape = self.take(&node.input[1])?.values.iter().map(|&side| side as usize).collect();
+                Constant { shape, ..self.take(&node.input[0])? }
+            }
+            _ => return Some(false),
+        };
+        self.made.insert(node.output[0].clone(), made);
+        Some(true)
+    }
+
+    /// Each block of levels along the last axis has its own scale and zero point.
+    fn dequantise(&mut self, node: &NodeProto) -> Option<Constant> {
+        let (mut levels, scales, zeros) =
+            (self.take(&node.input[0])?, self.take(&node.input[1])?, self.take(&node.input[2])?);
+        let size = attribute(node, "block_size")?.i? as usize;
+        let blocks = levels.values.chunks_mut(*levels.shape.last()?).flat_map(|row| row.chunks_mut(size));
+        for (block, (scale, zero)) in blocks.zip(scales.values.iter().zip(&zeros.values)) {
+            block.iter_mut().for_each(|level| *level = (*level - zero) * scale);
+        }
+        Some(levels)
+    }
+}
+
+pub(super) fn attribute<'a>(node: &'a NodeProto, name: &str) -> Option<&'a AttributeProto> {
+    node.attribute.iter().find(|attribute| attribute.name.as_deref() == Some(name))
+}
+
+fn read(tensor: TensorProto) -> Option<Constant> {
+    let values = match (tensor.data_type?, tensor.raw_data.map(|bytes| bytes.into_inner())) {
+        (DataType::FLOAT, None) => tensor.float_data,
+        (DataType::FLOAT, Some(bytes)) => bytes.as_chunks().0.iter().map(|&one| f32::from_le_bytes(one)).collect(),
+        (DataType::INT8, Some(bytes)) => bytes.iter().map(|&one| f32::from(one as i8)).collect(),
+        (DataType::INT64, Some(bytes)) => {
+            bytes.as_chunks().0.iter().map(|&one| i64::from_le_bytes(one) as f32).collect()
+        }
+        _ => return None,
+    };
+    Some(Constant { shape: tensor.dims.iter().map(|&side| side as usize).collect(), values })
+}

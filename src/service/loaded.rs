@@ -1,0 +1,137 @@
+//! The galleries in memory, and loading them from the store.
+//!
+//! A gallery that cannot be read is set aside with its cause, so that the others are still served.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use anyhow::Context;
+
+use super::index::GalleryIndex;
+use super::{Error, GalleryName, Result, Service};
+use crate::store::{GalleryKey, GalleryRow};
+use crate::template::{RECIPE_VERSION, Recipe};
+
+#[derive(Default)]
+pub(super) struct Galleries(RwLock<Loaded>);
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub readable: BTreeMap<GalleryName, Arc<Gallery>>,
+    /// With the cause of each.
+    pub unreadable: BTreeMap<GalleryName, (GalleryKey, String)>,
+}
+
+/// A gallery in memory. Another recipe makes another `Gallery`, which shares the index if the templates stay.
+pub(super) struct Gallery {
+    pub key: GalleryKey,
+    pub name: GalleryName,
+    pub recipe: Recipe,
+    pub index: Arc<GalleryIndex>,
+}
+
+impl Galleries {
+    pub fn read(&self) -> RwLockReadGuard<'_, Loaded> {
+        self.0.read().expect("nothing panics under this lock")
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Loaded> {
+        self.0.write().expect("nothing panics under this lock")
+    }
+}
+
+impl Service {
+    pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {
+        let found = self.look_up(|| self.loaded_gallery(name)).await;
+        found.ok_or_else(|| match self.galleries.read().unreadable.get(name) {
+            Some((_, cause)) => Error::GalleryUnreadable { name: name.clone(), cause: cause.clone() },
+            None => Error::GalleryNotFound(name.clone()),
+        })
+    }
+
+    pub(super) fn loaded_gallery(&self, name: &GalleryName) -> Option<Arc<Gallery>> {
+        self.galleries.read().readable.get(name).cloned()
+    }
+
+    pub(super) async fn load_galleries(&self) -> Result<()> {
+        *self.galleries.write() = Loaded::default();
+        for row in self.store.galleries().await? {
+            self.show_gallery(row).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn reload_gallery(&self, key: GalleryKey) -> Result<()> {
+        match self.store.gallery(key).await? {
+            Some(row) => self.show_gallery(row).await?,
+            None => {
+                let mut galleries = self.galleries.write();
+                galleries.readable.retain(|_, gallery| gallery.key != key);
+                galleries.unreadable.retain(|_, (unreadable, _)| *unreadable != key);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a gallery out of use if `outcome` blames what it has stored. A failure of the database is passed on.
+    pub(super) fn set_aside_if_unreadable(
+        &self,
+        name: GalleryName,
+        key: GalleryKey,
+        outcome: Result<()>,
+    ) -> Result<()> {
+        let cause = match outcome {
+            Err(Error::GalleryUnreadable { cause, .. }) => cause,
+            Err(Error::Internal(cause)) => format!("{cause:#}"),
+            other => return other,
+        };
+        tracing::error!("{key:?} is out of use, and `facespan galleries list` names it: {cause}");
+        let mut galleries = self.galleries.write();
+        galleries.readable.remove(&name);
+        galleries.unreadable.insert(name, (key, cause));
+        Ok(())
+    }
+
+    async fn show_gallery(&self, row: GalleryRow) -> Result<()> {
+        let Ok(name) = row.name.parse::<GalleryName>() else {
+            tracing::error!("{:?} is out of use, because its stored name is damaged", row.key);
+            return Ok(());
+        };
+        let outcome = self.load_gallery(&name, &row).await;
+        self.set_aside_if_unreadable(name, row.key, outcome)
+    }
+
+    async fn load_gallery(&self, name: &GalleryName, row: &GalleryRow) -> Result<()> {
+        let recipe = decode(name, row)?;
+        let index = match self.loaded_gallery(name) {
+            Some(old) if old.key == row.key && recipe.settings().makes_the_templates_of(old.recipe.settings()) => {
+                old.index.clone()
+            }
+            _ => {
+                let index = GalleryIndex::new(&recipe);
+                index.load(&self.store, row.key).await?;
+                index.into()
+            }
+        };
+        let mut galleries = self.galleries.write();
+        galleries.unreadable.remove(name);
+        galleries.readable.insert(name.clone(), Arc::new(Gallery { key: row.key, name: name.clone(), index, recipe }));
+        Ok(())
+    }
+}
+
+pub(super) fn encode(recipe: &Recipe) -> Result<String> {
+    Ok(serde_json::to_string(recipe).context("cannot encode a recipe")?)
+}
+
+pub(super) fn decode(name: &GalleryName, row: &GalleryRow) -> Result<Recipe> {
+    serde_json::from_str(&row.recipe).map_err(|error| {
+        let version =
+            serde_json::from_str::<serde_json::Value>(&row.recipe).ok().and_then(|all| all["version"].as_u64());
+        let cause = match version.filter(|&version| version > RECIPE_VERSION.into()) {
+            Some(version) => format!("its recipe is of version {version}, from a newer release"),
+            None => format!("its recipe is damaged ({error})"),
+        };
+        Error::GalleryUnreadable { name: name.clone(), cause }
+    })
+}
