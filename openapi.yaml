@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: facespan
-  description: Self-hosted face recognition from sets of images under varied light, by principal angles between subspaces
+  description: Self-hosted face recognition for everyday photos and hard light, by principal angles between subspaces
   license:
     name: MIT
     identifier: MIT
@@ -164,6 +164,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: feature
+        in: query
+        description: Decide by this feature alone. By default the recipe's features are fused.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Feature'
       - name: metric
         in: query
         description: How a patch's principal angles become a distance. The recipe's by default.
@@ -382,7 +388,7 @@ paths:
       - galleries
       summary: Export a gallery
       description: |-
-        One checksummed file with the recipe and every subject's metadata, template and frames. It is not encrypted.
+        One checksummed file with the recipe and every subject's metadata, template and samples. It is not encrypted.
 
         Least role: `admin`.
       operationId: export_gallery
@@ -417,7 +423,7 @@ paths:
       - matching
       summary: Identify a set
       description: |-
-        Ranks the gallery by distance to the probe set, and names the match if there is one.
+        Ranks the gallery against the probe set, surest first, and names the match if there is one.
 
         Least role: `match`.
       operationId: identify
@@ -453,6 +459,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: feature
+        in: query
+        description: Decide by this feature alone. By default the recipe's features are fused.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Feature'
       - name: metric
         in: query
         description: How a patch's principal angles become a distance. The recipe's by default.
@@ -538,7 +550,7 @@ paths:
       - galleries
       summary: Build a new gallery from this one
       description: |-
-        Each subject's kept frames are compressed again under another recipe, and its metadata is carried over.
+        Each subject's kept samples are compressed again under another recipe, and its metadata is carried over.
         The new gallery appears whole or not at all.
 
         Least role: `admin`.
@@ -938,6 +950,13 @@ paths:
           maxLength: 128
           minLength: 1
         example: alice
+      - name: skip_check
+        in: query
+        description: Take every usable image without checking that they show one person. It needs an admin key, and is audited.
+        required: false
+        schema:
+          type: boolean
+          default: false
       - name: x-request-id
         in: header
         description: Names the request in the server's log and in the reply's headers. A random one by default.
@@ -980,7 +999,8 @@ paths:
       summary: Enrol a set
       description: |-
         Creates the subject, or adds to its images. An image that it already has counts once, so a
-        retry changes nothing. Unusable images are named in the reply, and the rest are used.
+        retry changes nothing. Unusable images, and those of someone else, are named in the reply, and
+        the rest are used.
 
         Least role: `enrol`.
       operationId: add_images
@@ -1003,6 +1023,13 @@ paths:
           maxLength: 128
           minLength: 1
         example: alice
+      - name: skip_check
+        in: query
+        description: Take every usable image without checking that they show one person. It needs an admin key, and is audited.
+        required: false
+        schema:
+          type: boolean
+          default: false
       - name: x-request-id
         in: header
         description: Names the request in the server's log and in the reply's headers. A random one by default.
@@ -1071,6 +1098,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: feature
+        in: query
+        description: Decide by this feature alone. By default the recipe's features are fused.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Feature'
       - name: metric
         in: query
         description: How a patch's principal angles become a distance. The recipe's by default.
@@ -1189,6 +1222,26 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/models:
+    get:
+      tags:
+      - operations
+      summary: Does it have its models?
+      description: Without them it is ready all the same, but only for aligned crops.
+      operationId: list_models
+      responses:
+        '200':
+          description: Each model, with what to do if it is missing
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelList'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 components:
   schemas:
     Alignment:
@@ -1311,6 +1364,12 @@ components:
           type: number
           format: double
           description: How many standard deviations the mean may be off for one probe, before a gallery corrects it.
+        light:
+          $ref: '#/components/schemas/LightWeights'
+          description: What it adds that two sets are lit alike. A calibration that was stored without this adds nothing.
+        covers:
+          $ref: '#/components/schemas/CoverModel'
+          description: Which parts of a comparison count. The built-in model by default.
       additionalProperties: false
     Caller:
       type: object
@@ -1404,6 +1463,70 @@ components:
         converged:
           type: boolean
           description: Whether every Karcher mean settled within its steps.
+    CoverModel:
+      type: object
+      description: For each part of the face that things are worn on, how to tell that it is covered.
+      required:
+      - typical_likeness
+      - side
+      - eyes
+      - lower
+      - upper
+      - eyes_alone
+      properties:
+        typical_likeness:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The cosine between a bare face and the average face, in each of nine zones by rows.
+          maxItems: 9
+          minItems: 9
+        side:
+          $ref: '#/components/schemas/CoverWeights'
+          description: The left or the right half.
+        eyes:
+          $ref: '#/components/schemas/CoverWeights'
+          description: The eyes and the cheeks, as under glasses.
+        lower:
+          $ref: '#/components/schemas/CoverWeights'
+          description: All below the eyes, as under a mask or a scarf.
+        upper:
+          $ref: '#/components/schemas/CoverWeights'
+          description: All above the mouth.
+        eyes_alone:
+          type: array
+          items:
+            type: number
+            format: double
+          description: In place of the eyes' `shared` when nothing else shows, as over a mask.
+          maxItems: 18
+          minItems: 18
+      additionalProperties: false
+    CoverWeights:
+      type: object
+      description: The weight of each cue in two log odds (logistic regression).
+      required:
+      - on_probe
+      - shared
+      properties:
+        on_probe:
+          type: array
+          items:
+            type: number
+            format: double
+          description: That the probe alone wears a cover there, which would hide a match.
+          maxItems: 18
+          minItems: 18
+        shared:
+          type: array
+          items:
+            type: number
+            format: double
+          description: That the probe and the subject wear the same cover there, which would fake one.
+          maxItems: 18
+          minItems: 18
+      additionalProperties: false
     DescribedImage:
       type: object
       required:
@@ -1453,6 +1576,78 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ImageFaces'
+    Duplicate:
+      type: object
+      description: Another subject who is likely the same person.
+      required:
+      - subject
+      - confidence
+      properties:
+        subject:
+          type: string
+          example: alice-smith
+        confidence:
+          type: number
+          format: double
+          example: 0.9999
+    EmbeddingCalibration:
+      type: object
+      description: |-
+        A model of the cosine between two strangers' embeddings.
+
+        Its terms are 1 and the product of the two sets' faintness, since the network draws faces that it sees poorly
+        towards each other. Faintness is 0 from a strength of 12.5, and 1 at 8.5.
+      required:
+      - mean
+      - spread
+      - doubt
+      properties:
+        mean:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The weight of each term in the mean.
+          maxItems: 2
+          minItems: 2
+        spread:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The weight of each term in the logarithm of the standard deviation.
+          maxItems: 2
+          minItems: 2
+        doubt:
+          type: number
+          format: double
+          description: How many standard deviations the mean may be off at one site, before a gallery corrects it.
+      additionalProperties: false
+    EmbeddingSettings:
+      type: object
+      description: How a set's embeddings become a subspace, and how near strangers come in it.
+      properties:
+        rank:
+          type: integer
+          description: The most dimensions in a template's subspace and in a probe's. More bring strangers nearer.
+          default: 1
+          minimum: 0
+        compression:
+          $ref: '#/components/schemas/Compression'
+          description: '`svd` or `karcher`.'
+          default: svd
+        calibration:
+          $ref: '#/components/schemas/EmbeddingCalibration'
+          description: How near strangers come.
+          default:
+            doubt: 0.91
+            mean:
+            - 0.01
+            - 0.131
+            spread:
+            - -2.358
+            - 0.338
+      additionalProperties: false
     Enrolment:
       allOf:
       - $ref: '#/components/schemas/Subject'
@@ -1460,6 +1655,7 @@ components:
         required:
         - created
         - images
+        - duplicates
         properties:
           created:
             type: boolean
@@ -1468,14 +1664,27 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/ImageOutcome'
+          duplicates:
+            type: array
+            items:
+              $ref: '#/components/schemas/Duplicate'
+            description: The other subjects that these images already match. One person may be enrolled twice.
       description: The subject after an enrolment, and what became of each image.
     Explanation:
       type: object
       description: Why a probe is as near to a subject as it is.
       required:
+      - features
       - patches
       - images
       properties:
+        features:
+          type: object
+          description: Each feature that both have. The confidences are those of a comparison with no gallery.
+          additionalProperties:
+            $ref: '#/components/schemas/FeatureScore'
+          propertyNames:
+            type: string
         patches:
           type: array
           items:
@@ -1520,7 +1729,7 @@ components:
       description: The face that the caller means.
     FailedSubject:
       type: object
-      description: A subject whose frames make no template under the new recipe.
+      description: A subject whose samples make no template under the new recipe.
       required:
       - subject
       - reason
@@ -1545,6 +1754,23 @@ components:
           description: Per comparison with one subject.
           default: 0.001
       additionalProperties: false
+    FeatureScore:
+      type: object
+      description: How near a probe is to one subject in one feature.
+      required:
+      - angle
+      - confidence
+      properties:
+        angle:
+          type: number
+          format: double
+          description: The minimal principal angle in radians; for the patches, their mean.
+          example: 0.72
+        confidence:
+          type: number
+          format: double
+          description: The confidence that this feature would give alone.
+          example: 0.99
     File:
       type: string
       format: binary
@@ -1555,6 +1781,7 @@ components:
       - name
       - subjects
       - recipe
+      - upgrade
       properties:
         name:
           type: string
@@ -1565,18 +1792,29 @@ components:
           minimum: 0
         recipe:
           $ref: '#/components/schemas/Recipe'
+        upgrade:
+          type:
+          - string
+          - 'null'
+          description: How to upgrade it, if it is for photos and was made before they had an embedding. Otherwise null.
     GalleryList:
       type: object
       required:
       - galleries
+      - unreadable
       properties:
         galleries:
           type: array
           items:
             $ref: '#/components/schemas/Gallery'
+        unreadable:
+          type: array
+          items:
+            $ref: '#/components/schemas/UnreadableGallery'
+          description: Those that are out of use.
     Identification:
       type: object
-      description: Who a probe set is, if anyone, and the nearest subjects.
+      description: Who a probe set is, if anyone, and the likeliest subjects.
       required:
       - match
       - candidates
@@ -1592,7 +1830,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Candidate'
-          description: By ascending distance. A `match` key gets only the matched subject.
+          description: Surest first. A `match` key gets only the matched subject.
         images:
           type: array
           items:
@@ -1642,6 +1880,10 @@ components:
           example: left-light.png
         status:
           $ref: '#/components/schemas/ImageStatus'
+        id:
+          type: string
+          description: The id of its sample, which never changes. Two faces of one photo have two ids.
+          example: 5d41402abc4b2a76b9719d911017c592
         eyes:
           $ref: '#/components/schemas/Eyes'
           description: The eyes that the face was registered by, in the image's pixels.
@@ -1807,6 +2049,33 @@ components:
           $ref: '#/components/schemas/Shift'
           description: How far a probe may be moved to meet a template. None by default.
       additionalProperties: false
+    LightWeights:
+      type: object
+      description: |-
+        Strangers look alike when their shadows fall alike, most of all against a template of one image.
+
+        The terms are `l` and `l · (1 − t / ln 4)`, where `l` runs from 0 for opposite lights to 1 for the same light.
+      required:
+      - mean
+      - spread
+      properties:
+        mean:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The weight of each term in the mean.
+          maxItems: 2
+          minItems: 2
+        spread:
+          type: array
+          items:
+            type: number
+            format: double
+          description: The weight of each term in the logarithm of the standard deviation.
+          maxItems: 2
+          minItems: 2
+      additionalProperties: false
     Metadata:
       type: object
       description: Any JSON object of up to 16 KiB.
@@ -1820,6 +2089,48 @@ components:
       - projection-f
       - chordal-frobenius
       - subspace
+    Model:
+      type: string
+      description: A pretrained network.
+      enum:
+      - detector
+      - embedder
+    ModelList:
+      type: object
+      required:
+      - models
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelStatus'
+    ModelState:
+      type: string
+      enum:
+      - ready
+      - loading
+      - missing
+    ModelStatus:
+      type: object
+      description: Whether the server has one of its models.
+      required:
+      - name
+      - file
+      - state
+      - remedy
+      properties:
+        name:
+          $ref: '#/components/schemas/Model'
+        file:
+          type: string
+          example: face_detection_yunet_2023mar.onnx
+        state:
+          $ref: '#/components/schemas/ModelState'
+        remedy:
+          type:
+          - string
+          - 'null'
+          description: What to do about a missing one.
     NewKey:
       allOf:
       - $ref: '#/components/schemas/Key'
@@ -2014,7 +2325,7 @@ components:
           type: array
           items:
             type: string
-          description: The patches that were covered, and so cannot be matched.
+          description: The patches that were covered, and so cannot be compared.
         advice:
           type: string
           description: What to capture next, in a sentence.
@@ -2034,20 +2345,21 @@ components:
           type: string
     RebuildRequest:
       type: object
-      required:
-      - into
       properties:
         into:
           type: string
-          description: The new gallery's name. A gallery that has it must be empty.
+          description: The new gallery's name. A gallery that has it must be empty. Give this or `in_place`.
           maxLength: 128
           minLength: 1
+        in_place:
+          type: boolean
+          description: Let the new gallery take this one's name and place. With no `recipe` it keeps its own, upgraded if it is old.
         recipe:
           $ref: '#/components/schemas/RecipeRequest'
           description: A preset plus overrides. `alignment` and `false_match_rate` are the source's unless given.
         skip_failed:
           type: boolean
-          description: Leave out the subjects that cannot be rebuilt, rather than make no gallery.
+          description: Leave out the subjects that cannot be rebuilt, rather than make no gallery. Not with `in_place`.
       additionalProperties: false
       example:
         into: cheek
@@ -2073,10 +2385,12 @@ components:
         How a gallery turns images into templates and compares them. It is stored whole with the gallery,
         so a change of defaults never changes it.
       required:
+      - version
       - alignment
       - frame
       - layers
       - patches
+      - embedding
       - compression
       - rank
       - splits
@@ -2086,6 +2400,11 @@ components:
       - skip_covered
       - keep_frames
       properties:
+        version:
+          type: integer
+          format: int32
+          description: Which release's presets it came from. A recipe that was stored without one is of version 1.
+          minimum: 0
         alignment:
           $ref: '#/components/schemas/Alignment'
           description: How images become face frames.
@@ -2105,6 +2424,11 @@ components:
           items:
             $ref: '#/components/schemas/Patch'
           description: The regions that are compared.
+        embedding:
+          oneOf:
+          - $ref: '#/components/schemas/EmbeddingSettings'
+            description: The learned embedding that is compared beside the patches; null for none.
+          - type: 'null'
         compression:
           $ref: '#/components/schemas/Compression'
           description: How a patch's span is cut down to `rank`.
@@ -2149,12 +2473,20 @@ components:
           description: Whether patches that are masked, blown out or black are found and left out.
         keep_frames:
           type: boolean
-          description: Whether registered frames are stored, so that images can be added and the gallery rebuilt.
+          description: Whether each image's sample is stored, so that images can be added and the gallery rebuilt.
       additionalProperties: false
     RecipeRequest:
       type: object
       description: A preset and the settings that differ from it. A whole recipe is a valid request too.
       properties:
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'Which release''s presets are meant: the newest by default, or that of the gallery if it has subjects.'
+          default: null
+          minimum: 0
         preset:
           $ref: '#/components/schemas/Preset'
           description: The recipe to start from.
@@ -2187,6 +2519,12 @@ components:
           items:
             $ref: '#/components/schemas/PatchChoice'
           description: The preset's patches by name, and any of your own.
+          default: null
+        embedding:
+          oneOf:
+          - $ref: '#/components/schemas/EmbeddingSettings'
+            description: 'The learned embedding: `{}` for the usual one, and null for none. The default preset has it for photos.'
+          - type: 'null'
           default: null
         compression:
           oneOf:
@@ -2258,7 +2596,7 @@ components:
           type:
           - boolean
           - 'null'
-          description: Whether registered frames are stored.
+          description: Whether each image's sample is stored.
           default: null
       additionalProperties: false
       example:
@@ -2293,14 +2631,22 @@ components:
       description: How near a probe is to one subject.
       required:
       - distance
+      - features
       - patches
       - confidence
       properties:
         distance:
           type: number
           format: double
-          description: 'The mean over the patches used of the metric: by default the minimal principal angle, in radians.'
+          description: 'The mean over the features used of the metric: by default the minimal principal angle, in radians.'
           example: 0.41
+        features:
+          type: object
+          description: 'Each feature that the probe and the subject both have: `embedding` and `patches`.'
+          additionalProperties:
+            $ref: '#/components/schemas/FeatureScore'
+          propertyNames:
+            type: string
         patches:
           type: object
           description: The minimal principal angle of each patch used, in radians.
@@ -2470,9 +2816,24 @@ components:
           $ref: '#/components/schemas/Metadata'
           description: Replaces the subject's metadata whole.
       additionalProperties: false
+    UnreadableGallery:
+      type: object
+      description: A gallery whose stored recipe or codes cannot be read. It can only be erased.
+      required:
+      - name
+      - cause
+      properties:
+        name:
+          type: string
+          example: lab
+        cause:
+          type: string
     Verification:
       allOf:
-      - $ref: '#/components/schemas/Score'
+      - oneOf:
+        - $ref: '#/components/schemas/Score'
+          description: Left out when a `match` key misses, since following the angles would lead it to a face that matches.
+        - type: 'null'
       - type: object
         required:
         - match

@@ -9,17 +9,19 @@ import secrets
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harsh_photos import harsh_misses
 from serving import server
 
 
 @dataclass(frozen=True)
 class Check:
-    """Limits, in percent, on the figures of one protocol of accuracy.py."""
+    """Limits, in percent, on the figures of one protocol of accuracy.py, or of everyday.py if it has no data set."""
 
-    dataset: str
+    dataset: str | None
     protocol: str
     at_least: dict[str, float] = field(default_factory=dict)
     at_most: dict[str, float] = field(default_factory=dict)
@@ -30,10 +32,23 @@ class Check:
         return low + high
 
 
+STRANGERS = {"strangers_matched": 1}
 CHECKS = [
+    Check(None, "wild", {"matched_from_1": 96, "matched_from_5": 99}, {"wrong_name": 0.3} | STRANGERS),
+    Check(None, "alone", {"matched": 98}, STRANGERS),
+    Check(None, "door", {"later_matched": 98}),
+    # Two of this protocol's 336 strangers are allowed.
+    Check(None, "masks", {"matched_to_bare": 85, "matched_to_masked": 72}, {"strangers_matched": 0.6}),
+    Check(None, "poses", {"frontal_matched": 98.5, "profile_matched": 70}, STRANGERS),
+    Check(
+        None,
+        "mixed",
+        {"clean_enrolled": 99},
+        {"clean_images_left_out": 1, "stray_gains_identity": 2, "added_gains_identity": 2, "crowd_of_3_enrolled": 2},
+    ),
     Check("yale-b", "lights-3", at_least={"rank1": 100}, at_most={"fnmr": 0}),
-    Check("yale-b", "lights-1", at_most={"fnmr": 0.7}),
-    Check("yale-b", "harsh-1", at_most={"fnmr": 3}),
+    Check("yale-b", "lights-1", at_least={"accepted": 99.5}, at_most={"fnmr": 0.7}),
+    Check("yale-b", "harsh-1", at_least={"accepted": 97}, at_most={"fnmr": 3}),
     Check("yale-b", "shifted-3", at_least={"rank1": 100}, at_most={"fnmr": 0.5}),
     Check("yale-b", "covered-named-3", at_least={"accepted": 95}, at_most={"fnmr": 1}),
     Check("yale-b", "covered-3", at_least={"accepted": 90}, at_most={"fnmr": 1.5}),
@@ -51,7 +66,7 @@ CHECKS = [
         for dataset in ("caltech", "orl")
         for check in (
             Check(dataset, "photos-3", at_least={"rank1": 100}, at_most={"fnmr": 2}),
-            Check(dataset, "photos-1", at_least={"rank1": 99}, at_most={"fnmr": 12}),
+            Check(dataset, "photos-1", at_least={"rank1": 99, "accepted": 99}, at_most={"fnmr": 12}),
             Check(dataset, "photos-strangers-3", at_least={"accepted": 95}, at_most={"strangers_accepted": 1}),
         )
     ),
@@ -59,7 +74,8 @@ CHECKS = [
 
 
 def measure(shared: Path, url: str, check: Check) -> dict[str, float]:
-    tool, dataset = shared / "tools/accuracy.py", shared / "data" / check.dataset
+    tool = shared / "tools" / ("accuracy.py" if check.dataset else "everyday.py")
+    dataset = shared / "data" / (check.dataset or "")
     line = subprocess.check_output([sys.executable, tool, dataset, check.protocol, "--url", url], text=True)
     figures: dict[str, float] = ast.literal_eval(line[line.index("{") :])
     return figures
@@ -70,12 +86,17 @@ def main() -> int:
     os.environ["FACESPAN_API_KEY"] = secrets.token_urlsafe()
     failed = False
     with tempfile.TemporaryDirectory() as folder, server(Path(folder), shared) as url:
-        for check in CHECKS:
-            figures = measure(shared, url, check)
-            misses = check.misses(figures)
-            verdict = f"FAILED: {', '.join(misses)}" if misses else "ok"
-            print(f"{check.dataset:11} {check.protocol:19} {figures} {verdict}", flush=True)
-            failed |= bool(misses)
+        # Each tool waits for one reply at a time, so two of them keep both cores at work.
+        with ThreadPoolExecutor(2) as pool:
+            fusion = pool.submit(harsh_misses, shared, url)
+            for check, figures in zip(CHECKS, pool.map(lambda check: measure(shared, url, check), CHECKS), strict=True):
+                misses = check.misses(figures)
+                verdict = f"FAILED: {', '.join(misses)}" if misses else "ok"
+                print(f"{check.dataset or 'everyday':11} {check.protocol:19} {figures} {verdict}", flush=True)
+                failed |= bool(misses)
+        fused, alone, probes = fusion.result()
+        print(f"yale-b as photos: of {probes} harsh probes, {fused} missed, and {alone} by the embedding alone")
+        failed |= 2 * fused > alone
     return int(failed)
 
 

@@ -69,3 +69,8 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} cannot read a gallery. `facespan galleries list` names it."
+      - alert: FacespanRunOfMisses
+        expr: facespan_miss_run >= 50
+        labels: { severity: warning }
+        annotations:
+          summary: "The key {{ $labels.key }} has missed {{ $value }} times in a row. Someone may be trying face after face."

@@ -15,7 +15,7 @@ use super::files::ImageFiles;
 use super::galleries::{self, InGallery};
 use super::output::{self, Format, ImageReport};
 use super::subjects::Subject;
-use crate::service::{GalleryName, SubjectId};
+use crate::service::{Duplicate, GalleryName, SubjectId};
 
 /// Enrol one person's images, creating the subject or adding to it
 #[derive(Args)]
@@ -50,6 +50,9 @@ pub struct Destination {
     /// Drop the images that a subject already has
     #[arg(long, env = "FACESPAN_REPLACE", value_parser = BoolishValueParser::new())]
     replace: bool,
+    /// Take every image without checking that they show one person; needs an admin key
+    #[arg(long, env = "FACESPAN_SKIP_CHECK", value_parser = BoolishValueParser::new())]
+    skip_check: bool,
 }
 
 #[derive(Deserialize)]
@@ -58,6 +61,8 @@ pub struct Enrolment {
     subject: Subject,
     created: bool,
     pub images: Vec<ImageReport>,
+    #[serde(default)]
+    pub duplicates: Vec<Duplicate>,
 }
 
 pub enum Change {
@@ -89,7 +94,8 @@ impl Destination {
 
     pub async fn enrol(&self, client: &Client, subject: &SubjectId, form: Form) -> Result<Value> {
         let method = if self.replace { Method::PUT } else { Method::POST };
-        client.json(client.on_subject(method, self.gallery(), subject, &["images"]).multipart(form)).await
+        let request = client.on_subject(method, self.gallery(), subject, &["images"]);
+        client.json(request.query(&[("skip_check", self.skip_check.then_some(true))]).multipart(form)).await
     }
 }
 
@@ -112,8 +118,10 @@ impl Enrolment {
             Change::Updated => "Updated",
             Change::None => "Nothing new for",
         };
+        let name = |other: &Duplicate| format!("\nThis face already matches {}.", output::inert(&other.subject));
+        let duplicates: String = self.duplicates.iter().map(name).collect();
         format!(
-            "{verb} {} in {gallery}. Images: {} used, {} repeated, {} left out; {} stored in all.{}\n{}",
+            "{verb} {} in {gallery}. Images: {} used, {} repeated, {} left out; {} stored in all.{}{duplicates}\n{}",
             output::inert(&self.subject.subject),
             self.count("used"),
             self.count("repeated"),

@@ -68,12 +68,19 @@ pub struct Compare {
 struct Verdict {
     #[serde(rename = "match")]
     matched: bool,
-    distance: f64,
-    confidence: f64,
-    features: Features,
+    /// A match key is told none on a miss.
+    #[serde(flatten)]
+    figures: Option<Figures>,
     images: Vec<ImageReport>,
     #[serde(default)]
     reference_images: Vec<ImageReport>,
+}
+
+#[derive(Deserialize)]
+struct Figures {
+    distance: f64,
+    confidence: f64,
+    features: Features,
 }
 
 impl Verify {
@@ -96,10 +103,15 @@ impl Compare {
 }
 
 fn report(reply: &Value, format: &Format) -> Result<ExitCode> {
-    let Verdict { matched, distance, confidence, features, images, reference_images } = Verdict::deserialize(reply)?;
+    let Verdict { matched, figures, images, reference_images } = Verdict::deserialize(reply)?;
     let decision = if matched { "Match" } else { "No match" };
     let left_out = output::left_out(&reference_images) + &output::left_out(&images);
-    let figures = format!("distance {distance:.3}, confidence {confidence:.3}; angles: {}", features.angles());
-    format.print(reply, &format!("{decision}: {figures}{left_out}"))?;
+    let figures = figures.map_or_else(
+        || ".".to_owned(),
+        |Figures { distance, confidence, features }| {
+            format!(": distance {distance:.3}, confidence {confidence:.3}; angles: {}", features.angles())
+        },
+    );
+    format.print(reply, &format!("{decision}{figures}{left_out}"))?;
     Ok(output::exit_code(matched))
 }

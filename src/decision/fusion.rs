@@ -4,12 +4,12 @@
 //! is divided between tests that each stand alone, and the best of them decides. That is the weighted Bonferroni
 //! rule, which holds however the tests depend on each other.
 
-use super::evidence::Score;
+use super::patches::PatchScore;
 use super::strangers::{Strangers, normal_tail};
 use crate::template::{Measurement, Probe, Template};
 
 /// The shares of the false-match rate that go to the embedding alone, to the patches alone, and to their sum.
-const SHARES: [f64; 3] = [0.65, 0.15, 0.2];
+const SHARES: [f64; 3] = [0.75, 0.1, 0.15];
 /// The most that strangers' two scores correlate.
 const CORRELATION: f64 = 0.3;
 
@@ -17,7 +17,7 @@ const CORRELATION: f64 = 0.3;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Scores {
     /// Also `None` if the recipe has no calibration.
-    pub patches: Option<Score>,
+    pub patches: Option<PatchScore>,
     pub embedding: Option<f64>,
 }
 
@@ -40,13 +40,13 @@ impl Scores {
     pub fn new(probe: &Probe, template: &Template, measurement: &Measurement) -> Self {
         let embedding = probe.recipe.settings().embedding.as_ref().zip(measurement.embedding);
         Self {
-            patches: Score::new(probe, template, &measurement.patches),
+            patches: PatchScore::new(probe, template, &measurement.patches),
             embedding: embedding.map(|(settings, meeting)| settings.calibration.score(meeting)),
         }
     }
 
     pub fn of_patches(&self) -> Option<f64> {
-        Some(-self.patches?.deviation)
+        Some(self.patches?.counted)
     }
 }
 

@@ -1,10 +1,13 @@
 //! From measured angles to the chance that a stranger comes as near: calibrated scores, and their fusion.
 
+mod covers;
 mod embedding;
 mod evidence;
 mod fusion;
+mod patches;
 mod strangers;
 
-pub(crate) use evidence::Evidence;
+pub(crate) use covers::{CONTENDING, Comparison, Region};
+pub(crate) use evidence::{ALL_TERMS, Evidence};
 pub(crate) use fusion::{Chances, Judge, Scores};
 pub(crate) use strangers::{Prior, Strangers, TAIL_PLACE};

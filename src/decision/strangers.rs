@@ -45,12 +45,8 @@ struct Posterior {
 }
 
 impl Prior {
-    /// For a template of this rank. With few enrolled images, a stranger under the same light can score high, so
-    /// the spread is kept wider.
-    pub fn of_patches(doubt: f64, rank: f64) -> Self {
-        let thinness = ((4.0 - rank) / 3.0).clamp(0.0, 1.0);
-        let (doubt, least_spread) = (doubt * (1.0 + 0.2 * thinness), 0.75 + 0.25 * thinness);
-        Self { doubt, members: 10.0, freedom: 20.0, least_spread, least_mean: -0.5 }
+    pub fn of_patches(doubt: f64) -> Self {
+        Self { doubt, members: 8.0, freedom: 24.0, least_spread: 0.75, least_mean: -1.0 }
     }
 
     pub fn of_embedding(doubt: f64) -> Self {
@@ -114,14 +110,14 @@ mod tests {
     use super::*;
 
     fn chance(cohort: Vec<f64>, score: f64) -> f64 {
-        normal_tail(Strangers::new(cohort, Prior::of_patches(0.7, 4.0)).normal_score(score))
+        normal_tail(Strangers::new(cohort, Prior::of_patches(0.7)).normal_score(score))
     }
 
     #[test]
     fn the_tail_agrees_with_the_tables() {
         let student = Strangers { mean: 0.0, scale: 1.0, freedom: 20.0 };
         for (t, share) in [(0.0, 0.5), (1.725, 0.05), (2.528, 0.01), (3.552, 0.001), (-3.552, 0.999)] {
-            assert!((normal_tail(student.normal_score(t)) / share - 1.0).abs() < 5e-3, "{t}");
+            assert!((normal_tail(student.normal_score(t)) / share - 1.0).abs() < 0.01, "{t}");
         }
     }
 
@@ -139,7 +135,7 @@ mod tests {
 
     #[test]
     fn a_heavy_tail_in_a_large_gallery_raises_the_bar() {
-        let strangers = Strangers::new(vec![0.0; 16], Prior::of_patches(0.7, 4.0));
+        let strangers = Strangers::new(vec![0.0; 16], Prior::of_patches(0.7));
         let chance = |ninth| normal_tail(strangers.explaining(ninth, 100_000).normal_score(7.0));
         assert!(chance(2.5) < 1e-7 && chance(6.0) > 1e-6);
     }

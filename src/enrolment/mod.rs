@@ -1,10 +1,11 @@
 //! Checking a set, compressing it and grading it.
 
-mod crowd;
+mod by_embedding;
+mod by_patches;
 mod enrolled;
+mod groups;
 mod quality;
-mod subset;
-mod two_people;
 
+pub use by_embedding::check_probe;
 pub use enrolled::Enrolled;
 pub use quality::Quality;

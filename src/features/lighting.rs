@@ -1,5 +1,7 @@
 //! How the light on a face changes over a set.
 
+use std::array::from_fn;
+
 use crate::registration::Frame;
 use crate::simd::dot;
 
@@ -7,6 +9,8 @@ use crate::simd::dot;
 const GRID: [usize; 2] = [6, 6];
 /// The share of all brightness by which one half must lead the other for the light to count as on its side.
 const SIDE_LEAD: f32 = 0.1;
+/// Any shadow that is darker than this share of the whole counts the same.
+const DEEPEST_SHADOW: f32 = 0.02;
 
 /// Where a light stands, as the image shows it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,19 +28,57 @@ pub(crate) struct Lighting {
     pub unlit_sides: Vec<Side>,
 }
 
+/// Where the light falls on a face: its brightness on a coarse grid, as a unit vector, so that exposure plays no part.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Shading(pub [f32; GRID[0] * GRID[1]]);
+
+impl Shading {
+    pub fn of(frame: &Frame) -> Self {
+        let grid = frame.plane().resize(GRID);
+        Self::unit(from_fn(|at| grid.values[at]))
+    }
+
+    pub fn mean<'a>(shadings: impl IntoIterator<Item = &'a Self>) -> Self {
+        let add = |sum: [f32; _], shading: &Self| from_fn(|at| sum[at] + shading.0[at]);
+        Self::unit(shadings.into_iter().fold([0.0; _], add))
+    }
+
+    /// In radians.
+    pub fn angle_to(&self, other: &Self) -> f32 {
+        dot(&self.0, &other.0).clamp(-1.0, 1.0).acos()
+    }
+
+    /// The shading of some zones alone. A zone is a third of a third of the face, counted by rows.
+    pub fn within(&self, zones: &[bool; 9]) -> Self {
+        Self::unit(from_fn(|at| if zones[at / GRID[0] / 2 * 3 + at % GRID[0] / 2] { self.0[at] } else { 0.0 }))
+    }
+
+    /// The logarithm of the brightness of each zone, over the mean of those that are `shown`.
+    pub fn zones(&self, shown: &[bool; 9]) -> [f32; 9] {
+        let Self(values) = self.within(shown);
+        let whole = values.iter().sum::<f32>() / shown.iter().filter(|&&is_shown| is_shown).count() as f32;
+        from_fn(|zone| {
+            let corner = zone / 3 * 2 * GRID[0] + zone % 3 * 2;
+            let sum: f32 = [0, 1, GRID[0], GRID[0] + 1].iter().map(|offset| values[corner + offset]).sum();
+            (sum / whole).max(DEEPEST_SHADOW).ln()
+        })
+    }
+
+    fn unit(values: [f32; GRID[0] * GRID[1]]) -> Self {
+        let length = dot(&values, &values).sqrt().max(f32::MIN_POSITIVE);
+        Self(values.map(|value| value / length))
+    }
+}
+
 impl Lighting {
     /// A change of exposure alone is no variation.
     pub fn of(frames: &[&Frame]) -> Self {
-        let unit = |values: Vec<f32>| {
-            let length = dot(&values, &values).sqrt().max(f32::MIN_POSITIVE);
-            values.into_iter().map(|value| value / length).collect::<Vec<_>>()
-        };
-        let shadings: Vec<_> = frames.iter().map(|frame| unit(frame.plane().resize(GRID).values)).collect();
-        let mean = unit((0..GRID[0] * GRID[1]).map(|i| shadings.iter().map(|shading| shading[i]).sum()).collect());
-        let angle = |shading: &Vec<f32>| dot(shading, &mean).min(1.0).acos();
+        let shadings: Vec<_> = frames.iter().map(|frame| Shading::of(frame)).collect();
+        let mean = Shading::mean(&shadings);
+        let angle = |shading: &Shading| shading.angle_to(&mean);
         let squares: f32 = shadings.iter().map(|shading| angle(shading).powi(2)).sum();
 
-        let lit_from = |side: Side, shading: &Vec<f32>| {
+        let lit_from = |side: Side, Shading(shading): &Shading| {
             let towards = |(i, value): (usize, &f32)| {
                 if (i % GRID[0] < GRID[0] / 2) == (side == Side::Left) { *value } else { -value }
             };

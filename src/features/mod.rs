@@ -9,7 +9,7 @@ mod sample;
 pub(crate) use covers::Visibility;
 pub(crate) use embedding::DIMENSIONS;
 pub use embedding::{Embedder, Embedding};
-pub(crate) use lighting::{Lighting, Side};
+pub(crate) use lighting::{Lighting, Shading, Side};
 pub(crate) use patches::{Crop, FeatureMap};
 pub use patches::{Layer, Normalisation, Patch, RandomPixels, Shift};
 pub use sample::{Sample, UnreadableSample};

@@ -16,7 +16,7 @@ use super::galleries::{GalleryPath, created_or_ok};
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
 use crate::service::{
-    Caller, Cursor, Enrolment, GalleryName, Metadata, Mode, Service, Subject, SubjectId, SubjectPage,
+    Caller, Cursor, EnrolOptions, Enrolment, GalleryName, Metadata, Mode, Service, Subject, SubjectId, SubjectPage,
 };
 
 pub fn routes() -> OpenApiRouter<AppState> {
@@ -54,6 +54,16 @@ struct PageQuery {
     limit: Count<100>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct EnrolQuery {
+    /// Take every usable image without checking that they show one person. It needs an admin key, and is audited.
+    #[serde(default)]
+    #[param(default = false)]
+    skip_check: bool,
+}
+
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct SubjectPatch {
@@ -64,10 +74,11 @@ struct SubjectPatch {
 /// Enrol a set
 ///
 /// Creates the subject, or adds to its images. An image that it already has counts once, so a
-/// retry changes nothing. Unusable images are named in the reply, and the rest are used.
+/// retry changes nothing. Unusable images, and those of someone else, are named in the reply, and
+/// the rest are used.
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
-    params(SubjectPath, RequestId),
+    params(SubjectPath, EnrolQuery, RequestId),
     request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
     responses(
         (status = CREATED, description = "The new subject", body = Enrolment),
@@ -78,10 +89,10 @@ async fn add_images(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(path): Path<SubjectPath>,
-    _: Query<NoOptions>,
+    Query(EnrolQuery { skip_check }): Query<EnrolQuery>,
     set: ImageSet,
 ) -> Result<(StatusCode, Json<Enrolment>)> {
-    enrol(service, caller, path, Mode::Add, set).await
+    enrol(service, caller, path, EnrolOptions { mode: Mode::Add, skip_check }, set).await
 }
 
 /// Replace a subject's images
@@ -89,7 +100,7 @@ async fn add_images(
 /// Creates the subject if need be. Metadata stays.
 #[utoipa::path(
     put, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
-    params(SubjectPath, RequestId),
+    params(SubjectPath, EnrolQuery, RequestId),
     request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
     responses(
         (status = CREATED, description = "The new subject", body = Enrolment),
@@ -100,20 +111,20 @@ async fn replace_images(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(path): Path<SubjectPath>,
-    _: Query<NoOptions>,
+    Query(EnrolQuery { skip_check }): Query<EnrolQuery>,
     set: ImageSet,
 ) -> Result<(StatusCode, Json<Enrolment>)> {
-    enrol(service, caller, path, Mode::Replace, set).await
+    enrol(service, caller, path, EnrolOptions { mode: Mode::Replace, skip_check }, set).await
 }
 
 async fn enrol(
     service: Arc<Service>,
     caller: Caller,
     SubjectPath { gallery, subject }: SubjectPath,
-    mode: Mode,
+    options: EnrolOptions,
     ImageSet(uploads): ImageSet,
 ) -> Result<(StatusCode, Json<Enrolment>)> {
-    let enrolment = service.enrol(&caller, &gallery, &subject, mode, uploads).await?;
+    let enrolment = service.enrol(&caller, &gallery, &subject, options, uploads).await?;
     Ok((created_or_ok(enrolment.created), Json(enrolment)))
 }
 

@@ -58,6 +58,9 @@ pub enum Refusal {
     /// The only face belongs to someone whom other images show beside the person who is followed.
     #[error("this face is not the person who is followed through the set, but someone seen beside them")]
     AnotherPerson,
+    /// The face is not that of the person whom the rest of an enrolment shows.
+    #[error("this face does not match the subject's other images, so it may be someone else's")]
+    Stray,
     /// One flat tone where the face should be.
     #[error("the face region is one flat tone")]
     Blank,
@@ -84,7 +87,7 @@ impl Refusal {
             Self::NoFace => "no-face",
             Self::SeveralFaces(_) => "several-faces",
             Self::NoSuchFace(_) => "no-such-face",
-            Self::AnotherPerson => "another-person",
+            Self::AnotherPerson | Self::Stray => "another-person",
             Self::Blank => "blank",
             Self::Repeated => "repeated",
         }

@@ -154,7 +154,7 @@ impl<'a> Unpacker<'a> {
                 let frame = frame.map(image::Frame::into_buffer).map_err(Refusal::from);
                 let pixels = frame.as_ref().map_or(0, |frame| frame.pixels().len());
                 spend(&mut self.pixels, pixels as u64, MAX_FRAME_PIXELS, Overflow::Pixels)?;
-                let packed = frame.and_then(|frame| pack(frame));
+                let packed = frame.and_then(pack);
                 self.keep(packed.as_ref().map_or(0, Vec::len) as u64)?;
                 frames.push(packed);
                 if frames.len() > MAX_IMAGES || frames.last().is_some_and(Result::is_err) {

@@ -32,7 +32,7 @@ pub struct Frame {
 pub struct UnreadableFrame;
 
 impl Frame {
-    pub(super) fn new(plane: &Plane, digest: Digest) -> Self {
+    pub(crate) fn new(plane: &Plane, digest: Digest) -> Self {
         Self { width: plane.width as u16, height: plane.height as u16, levels: levels(plane).into(), digest }
     }
 

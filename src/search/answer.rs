@@ -47,6 +47,8 @@ pub struct FeatureScore {
 pub struct Verdict {
     /// Whether the two are taken for one person.
     pub matched: bool,
+    /// Whether it would have been a match, but that most of the probe's images show other people.
+    pub is_mixed: bool,
     /// The evidence.
     pub comparison: Comparison,
 }
@@ -56,6 +58,8 @@ pub struct Verdict {
 pub struct Ranking<K> {
     /// The subject that the probe is taken for, if any. It is always among the candidates.
     pub matched: Option<K>,
+    /// Whether there would have been a match, but that most of the probe's images show other people.
+    pub is_mixed: bool,
     /// The likeliest subjects, surest first.
     pub candidates: Vec<(K, Comparison)>,
 }

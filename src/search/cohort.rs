@@ -39,9 +39,8 @@ impl<K: Ord + Clone + Send + Sync> Cohort<K> {
     pub fn judge(&self, settings: &Settings, measured: &[Scored<K>], candidates: [Option<&Scored<K>>; 2]) -> Judge {
         let patches = candidates[0].and_then(|candidate| {
             let others = measured.iter().filter(|one| one.key != candidate.key && self.keys.contains(&one.key));
-            let prior =
-                Prior::of_patches(settings.calibration.as_ref()?.doubt, candidate.scores.patches?.template_rank);
-            Some(Strangers::new(others.filter_map(|one| one.scores.of_patches()).collect(), prior))
+            let prior = Prior::of_patches(settings.calibration.as_ref()?.doubt);
+            Some(Strangers::new(others.filter_map(|one| Some(one.scores.patches?.whole)).collect(), prior))
         });
         let embedding = candidates[1].zip(settings.embedding.as_ref()).map(|(candidate, settings)| {
             let others = self.embedding_scores.iter().filter(|(key, _)| *key != candidate.key);

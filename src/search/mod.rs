@@ -14,6 +14,6 @@ pub use gallery::Gallery;
 pub use inquiry::Inquiry;
 pub use ranking::compare;
 
-pub use crate::enrolment::{Enrolled, Quality};
+pub use crate::enrolment::{Enrolled, Quality, check_probe};
 pub use crate::index::{Code, Index, UnreadableCode};
 pub use crate::template::Distance;

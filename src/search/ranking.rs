@@ -24,7 +24,8 @@ pub(super) fn verdict<K: Ord + Clone + Send + Sync>(
 ) -> Verdict {
     let chances = cohort.judge(settings, measured, [Some(claimed); 2]).chances(&claimed.scores);
     let comparison = claimed.comparison(settings, chances, 1);
-    Verdict { matched: comparison.confidence >= 1.0 - settings.false_match_rate.verify, comparison }
+    let passes = comparison.confidence >= 1.0 - settings.false_match_rate.verify;
+    Verdict { matched: passes && !claimed.is_mixed(), is_mixed: passes && claimed.is_mixed(), comparison }
 }
 
 /// Ranks the measured subjects of a gallery of `population`. They must include the best of each feature.
@@ -56,6 +57,8 @@ pub(super) fn rank<K: Ord + Clone + Send + Sync>(
     let matched = ranked.first().copied().filter(|&(chances, one)| {
         one.comparison(settings, chances, population).confidence >= 1.0 - settings.false_match_rate.identify
     });
+    let is_mixed = matched.is_some_and(|(_, one)| one.is_mixed());
+    let matched = matched.filter(|_| !is_mixed);
     // Whoever chooses another metric wants to see how it ranks.
     if query.distance.metric.unwrap_or(settings.metric) != Metric::MinimalAngle {
         ranked.sort_by(|(_, x), (_, y)| nearer(x, y));
@@ -69,6 +72,7 @@ pub(super) fn rank<K: Ord + Clone + Send + Sync>(
     let candidate = |(chances, one): (_, &Scored<K>)| (one.key.clone(), one.comparison(settings, chances, population));
     Ranking {
         matched: matched.map(|(_, one)| one.key.clone()),
+        is_mixed,
         candidates: ranked.into_iter().map(candidate).collect(),
     }
 }

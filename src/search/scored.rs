@@ -16,6 +16,10 @@ impl<K> Scored<K> {
         Self { key, scores: Scores::new(probe, template, &measurement), measurement }
     }
 
+    pub fn is_mixed(&self) -> bool {
+        self.scores.patches.is_some_and(|score| score.is_mixed)
+    }
+
     /// For a search of `population` subjects.
     pub fn comparison(&self, settings: &Settings, chances: Chances, population: usize) -> Comparison {
         let Measurement { distance, patches, embedding } = &self.measurement;

@@ -10,21 +10,32 @@ use utoipa::ToSchema;
 use super::audit::Action;
 use super::clock::now;
 use super::images::{RegisteredSet, working_memory};
-use super::{Caller, Error, GalleryName, ImageOutcome, Result, Service, Status, Subject, SubjectId, Upload};
+use super::{
+    Caller, Duplicate, Error, GalleryName, ImageOutcome, Result, Role, Service, Status, Subject, SubjectId, Upload,
+};
 use crate::enrolment::{Enrolled, Quality};
 use crate::features::Sample;
 use crate::index::Code;
 use crate::store::{EnrolmentWrite, GalleryKey, SampleRow, SubjectRow};
-use crate::template::{Recipe, Report};
+use crate::template::{PatchSelection, Probe, Recipe, Report};
 
 /// Every addition compresses all of a subject's images again, so their number is bounded.
 pub(super) const MAX_SUBJECT_IMAGES: usize = 5_000;
+/// This many of the new images are enough to find out whether the person is already enrolled.
+const SEARCHED: usize = 4;
 
 /// What happens to the images that a subject already has.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Add,
     Replace,
+}
+
+#[derive(Clone, Copy)]
+pub struct EnrolOptions {
+    pub mode: Mode,
+    /// Whether to take every image without checking that they show one person. Only an admin may.
+    pub skip_check: bool,
 }
 
 /// The subject after an enrolment, and what became of each image.
@@ -35,6 +46,8 @@ pub struct Enrolment {
     /// Whether the subject is new.
     pub created: bool,
     pub images: Vec<ImageOutcome>,
+    /// The other subjects that these images already match. One person may be enrolled twice.
+    pub duplicates: Vec<Duplicate>,
 }
 
 /// A subject's next images and template.
@@ -44,6 +57,9 @@ struct Revision {
     added: Vec<SampleRow>,
     enrolled: Enrolled,
     code: Code,
+    is_checked: bool,
+    /// The new images, to search the gallery with.
+    probe: Option<Probe>,
 }
 
 impl Service {
@@ -52,9 +68,12 @@ impl Service {
         caller: &Caller,
         gallery: &GalleryName,
         id: &SubjectId,
-        mode: Mode,
+        EnrolOptions { mode, skip_check }: EnrolOptions,
         uploads: Vec<Upload>,
     ) -> Result<Enrolment> {
+        if skip_check {
+            caller.require_role(Role::Admin)?;
+        }
         let gallery = self.find_gallery(gallery).await?;
         let turn = self.admit(&gallery.recipe, uploads.iter()).await?.in_background();
         let set = {
@@ -72,10 +91,14 @@ impl Service {
                 Some(subject) => self.store.samples(subject.key).await?,
                 None => Vec::new(),
             };
-            let (revision, images) = {
+            let (mut revision, images) = {
                 let (service, gallery, set) = (self.clone(), gallery.clone(), set.clone());
-                let job = move || service.revise(&gallery.recipe, stored, &set);
+                let job = move || service.revise(&gallery.recipe, stored, &set, skip_check);
                 turn.run(job).await?
+            };
+            let duplicates = match revision.as_mut().and_then(|revision| revision.probe.take()) {
+                Some(probe) => self.duplicates(&gallery, &turn, id, probe).await?,
+                None => Vec::new(),
             };
             let created = base.is_none();
             let subject = match revision {
@@ -84,7 +107,7 @@ impl Service {
                 None => self.write(|_| async { Ok(base) }).await?,
             };
             if let Some(subject) = subject {
-                return Ok(Enrolment { subject: subject.try_into()?, created, images });
+                return Ok(Enrolment { subject: subject.try_into()?, created, images, duplicates });
             }
         }
     }
@@ -95,6 +118,7 @@ impl Service {
         recipe: &Recipe,
         stored: Vec<SampleRow>,
         set: &RegisteredSet,
+        skip_check: bool,
     ) -> Result<(Option<Revision>, Vec<ImageOutcome>)> {
         let known: HashMap<&[u8], usize> = stored.iter().enumerate().map(|(at, row)| (&row.digest[..], at)).collect();
         let mut images = set.images.clone();
@@ -123,9 +147,14 @@ impl Service {
         let kept = recoloured.iter().map(|(at, _)| *at).fold(stored.len(), usize::min);
         recoloured.into_iter().for_each(|(at, sample)| samples[at] = sample);
         samples.append(&mut fresh);
-        let enrolled = self.compress(recipe, &mut samples, &images)?;
+        let trusted = if skip_check { samples.len() } else { stored.len() };
+        let enrolled = self.compress(recipe, &mut samples, trusted, &mut images)?;
+        samples.retain(|sample| !enrolled.strays.contains(&sample.digest()));
+        let newest = &samples[kept.max(samples.len().saturating_sub(SEARCHED))..];
+        let probe = Probe::new(recipe, newest, &PatchSelection::default()).ok();
         let added = samples[kept..].iter().map(|sample| sample_row(recipe, sample)).collect();
-        Ok((Some(Revision { kept, added, code: Code::new(recipe, &enrolled.template), enrolled }), images))
+        let code = Code::new(recipe, &enrolled.template);
+        Ok((Some(Revision { kept, added, code, enrolled, is_checked: !skip_check, probe }), images))
     }
 
     /// Stores and indexes a revision. `None` if the subject has moved on from `base`.
@@ -138,6 +167,7 @@ impl Service {
         revision: Revision,
     ) -> Result<Option<SubjectRow>> {
         let (report, quality) = account_of(&revision.enrolled.report, &revision.enrolled.quality)?;
+        let action = Action::Enrol { is_checked: revision.is_checked };
         let enrolment = EnrolmentWrite {
             gallery,
             name: id.to_string(),
@@ -157,7 +187,7 @@ impl Service {
                 return Err(Error::GalleryChanged);
             }
             let Some(subject) = write.enrol(enrolment).await? else { return Ok(None) };
-            write.audit(&[Action::Enrol.on(&caller, gallery, Some(subject.key))]).await?;
+            write.audit(&[action.on(&caller, gallery, Some(subject.key))]).await?;
             write.commit().await?;
             Ok(Some(subject))
         })

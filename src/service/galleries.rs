@@ -41,7 +41,8 @@ pub struct UnreadableGallery {
 impl Gallery {
     fn summary(&self) -> GallerySummary {
         let recipe = self.recipe.settings().clone();
-        let upgrade = recipe.upgraded().map(|_| if recipe.keep_frames { UPGRADE } else { UPGRADE_WITHOUT_FRAMES });
+        let upgrade = recipe.upgraded().filter(|upgraded| upgraded.embedding.is_some());
+        let upgrade = upgrade.map(|_| if recipe.keep_frames { UPGRADE } else { UPGRADE_WITHOUT_FRAMES });
         GallerySummary { name: self.name.clone(), subjects: self.index.len(), recipe, upgrade }
     }
 }

@@ -2,19 +2,21 @@
 //!
 //! Everything here computes, so it runs on the pool.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::pool::Turn;
 use super::{Error, Hold, Result, Service};
-use crate::enrolment::Enrolled;
+use crate::enrolment::{Enrolled, check_probe};
 use crate::features::Sample;
 use crate::imaging::{self, Colour, Detection, Eyes, Refusal, Unpacker};
 use crate::models::Model;
 use crate::registration::{Digest, FaceChoice, FaceCrop, Photo, Placement, Several};
 use crate::template::{Feature, PatchSelection, Probe, Recipe, SetError};
 
-/// The most images of a probe that are embedded. More would cost time and add nothing.
+/// The most images of a probe that are used, where each must be embedded. More would cost time and add nothing.
 const EMBEDDED: usize = 16;
 
 /// One file as a client sent it.
@@ -236,18 +238,26 @@ impl Service {
         Ok(RegisteredSet { _memory: memory.split(samples.len() * working_memory(recipe)), samples, images })
     }
 
-    /// Samples gain their embeddings here, if the recipe has one.
+    /// Samples gain their embeddings here, if the recipe has one. The first `trusted` are known to show the subject, and
+    /// any other that shows someone else is marked in `images` as refused.
     pub(super) fn compress(
         &self,
         recipe: &Recipe,
         samples: &mut [Sample],
-        images: &[ImageOutcome],
+        trusted: usize,
+        images: &mut [ImageOutcome],
     ) -> Result<Enrolled> {
         if recipe.has_embedding() {
             self.embed(samples)?;
         }
         let _timer = self.metrics.time("compress");
-        let enrolled = Enrolled::new(recipe, samples).map_err(unusable(images))?;
+        let enrolled =
+            Enrolled::extending(recipe, &samples[..trusted], &samples[trusted..]).map_err(unusable(images))?;
+        let strays: HashSet<_> = enrolled.strays.iter().map(|&digest| Some(sample_id(digest))).collect();
+        for image in images.iter_mut().filter(|image| strays.contains(&image.id)) {
+            (image.status, image.reason) = (Status::Refused, Some(Reason::from(&Refusal::Stray)));
+            self.metrics.count_refusal(Refusal::Stray.code());
+        }
         self.metrics.count_compression(&enrolled.report);
         Ok(enrolled)
     }
@@ -262,7 +272,9 @@ impl Service {
         let mut samples = Sample::distinct(&set.samples);
         if recipe.has_embedding() && patches.has(Feature::Embedding) {
             // They are in the order of their digests, so the first are a fair sample.
-            self.embed(&mut samples[..EMBEDDED.min(set.samples.len())])?;
+            samples.truncate(EMBEDDED);
+            self.embed(&mut samples)?;
+            check_probe(recipe, &samples).map_err(unusable(&set.images))?;
         }
         let _timer = self.metrics.time("encode_probe");
         let probe = Probe::new(recipe, &samples, patches).map_err(unusable(&set.images))?;

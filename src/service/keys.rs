@@ -117,6 +117,7 @@ impl Service {
         caller.require_all_galleries()?;
         // Or the trail would show the key at work after its end.
         self.flush_audit().await;
+        self.miss_runs.end(name.as_str());
         let entry = Action::RevokeKey.on_key(caller, &name);
         self.write(|mut write| async move {
             if !write.delete_key(name.as_str()).await? {

@@ -11,7 +11,7 @@ use super::loaded::Gallery;
 use super::pool::Turn;
 use super::{Caller, Error, GalleryName, ImageOutcome, Metadata, Result, Role, Service, Subject, SubjectId, Upload};
 use crate::search::{self, Comparison, FeatureScore, Query};
-use crate::template::{Distance, Feature, PatchSelection, Probe, Recipe, RecipeRequest};
+use crate::template::{Distance, Feature, PatchSelection, Probe, Recipe, RecipeRequest, SetError};
 
 /// How a request departs from its recipe when measuring.
 pub struct MatchOptions {
@@ -54,8 +54,9 @@ pub struct Candidate {
 pub struct Verification {
     #[serde(rename = "match")]
     pub matched: bool,
+    /// Left out when a `match` key misses, since following the angles would lead it to a face that matches.
     #[serde(flatten)]
-    pub score: Score,
+    pub score: Option<Score>,
     /// The probe's images.
     pub images: Vec<ImageOutcome>,
 }
@@ -91,6 +92,10 @@ impl From<Comparison> for Score {
     }
 }
 
+fn refuse_if(is_mixed: bool, images: &[ImageOutcome]) -> Result<()> {
+    if is_mixed { Err(Error::UnusableSet { cause: SetError::MixedProbe, images: images.to_vec() }) } else { Ok(()) }
+}
+
 impl Service {
     pub async fn identify(
         self: &Arc<Self>,
@@ -108,6 +113,7 @@ impl Service {
         let timer = self.metrics.time("search");
         let mut ranking = gallery.index.identify(&self.store, &turn, probe, query).await?;
         drop((timer, turn));
+        refuse_if(ranking.is_mixed, &images)?;
 
         if caller.role == Role::Match {
             // The other candidates would add up to the list of subjects.
@@ -129,7 +135,7 @@ impl Service {
             let Subject { id, metadata, .. } = row.try_into()?;
             candidates.push(Candidate { subject: id, score: comparison.into(), metadata });
         }
-        self.metrics.count_decision("identify", matched.is_some());
+        self.count_attempt(caller, "identify", matched.is_some());
         Ok(Identification { matched, candidates, images })
     }
 
@@ -146,9 +152,11 @@ impl Service {
         let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
         let verdict = gallery.index.verify(&self.store, &turn, probe, subject.key, options.distance);
         let verdict = verdict.await?.ok_or(Error::SubjectNotFound(id))?;
+        refuse_if(verdict.is_mixed, &images)?;
         self.note(Action::Verify { matched: verdict.matched }.on(caller, gallery.key, Some(subject.key)));
-        self.metrics.count_decision("verify", verdict.matched);
-        Ok(Verification { matched: verdict.matched, score: verdict.comparison.into(), images })
+        self.count_attempt(caller, "verify", verdict.matched);
+        let score = (verdict.matched || caller.role > Role::Match).then(|| verdict.comparison.into());
+        Ok(Verification { matched: verdict.matched, score, images })
     }
 
     /// Verifies `probe` against `reference` as if that were enrolled, and stores nothing.
@@ -168,13 +176,14 @@ impl Service {
         let (service, entry) = (self.clone(), Action::Compare.by(caller));
         let job = move || {
             let mut reference = service.register(&recipe, reference)?;
-            let template = service.compress(&recipe, &mut reference.samples, &reference.images)?.template;
+            let template = service.compress(&recipe, &mut reference.samples, 0, &mut reference.images)?.template;
             let (probe, images) = service.probe(&recipe, &patches, probe)?;
             let verdict = search::compare(&probe, &template, distance);
+            refuse_if(verdict.is_mixed, &images)?;
             service.note(entry);
             service.metrics.count_decision("compare", verdict.matched);
             Ok(SetComparison {
-                verification: Verification { matched: verdict.matched, score: verdict.comparison.into(), images },
+                verification: Verification { matched: verdict.matched, score: Some(verdict.comparison.into()), images },
                 reference_images: reference.images,
             })
         };

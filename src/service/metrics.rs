@@ -1,4 +1,4 @@
-//! What the pipeline counts and times. No label ever holds a name.
+//! What the pipeline counts and times. No label ever holds a subject's or a gallery's name.
 
 use std::time::Instant;
 
@@ -21,6 +21,7 @@ pub struct Metrics {
     galleries: Gauge,
     unreadable_galleries: Gauge,
     missing_models: Family<Labels<1>, Gauge>,
+    miss_runs: Family<[(&'static str, String); 1], Gauge>,
     subjects: Gauge,
     queue_depth: Gauge,
     ready: Gauge,
@@ -48,6 +49,7 @@ impl Default for Metrics {
             galleries: Gauge::default(),
             unreadable_galleries: Gauge::default(),
             missing_models: Family::default(),
+            miss_runs: Family::default(),
             subjects: Gauge::default(),
             queue_depth: Gauge::default(),
             ready: Gauge::default(),
@@ -88,6 +90,7 @@ impl Service {
             "1 for a model that photos need and the server lacks; `facespan models download` fetches it",
             metrics.missing_models.clone(),
         );
+        registry.register("miss_run", "Misses in a row by a key that has ten or more", metrics.miss_runs.clone());
         registry.register("subjects", "Subjects in all galleries", metrics.subjects.clone());
         registry.register(
             "compute_queue_depth",
@@ -106,11 +109,20 @@ impl Service {
             gauge.set((model.state == ModelState::Missing).into());
         }
         metrics.subjects.set(galleries.readable.values().map(|gallery| gallery.index.len() as i64).sum());
+        metrics.miss_runs.clear();
+        for (key, run) in self.miss_runs.notable() {
+            metrics.miss_runs.get_or_create(&[("key", label(&key))]).set(run as i64);
+        }
         metrics.queue_depth.set(self.pool.depth() as i64);
         metrics.memory.set(self.memory.used() as i64);
         metrics.memory_budget.set(self.memory.total() as i64);
         metrics.ready.set(self.is_current().into());
     }
+}
+
+/// The encoder writes a label as it is. A name has no line breaks, but it may have quotes.
+fn label(name: &str) -> String {
+    name.replace('\\', "\\\\").replace('"', "\\\"")
 }
 
 impl Metrics {

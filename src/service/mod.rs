@@ -5,6 +5,7 @@ mod calibration;
 mod caller;
 mod clock;
 mod detect;
+mod duplicates;
 mod enrol;
 mod error;
 mod export;
@@ -17,6 +18,7 @@ mod loaded;
 mod matching;
 mod memory;
 mod metrics;
+mod misses;
 mod models;
 mod names;
 mod pictures;
@@ -36,7 +38,8 @@ pub use crate::store::{Database, StoreError, back_up, restore};
 pub use audit::AuditPage;
 pub use caller::{Caller, Rights, Role};
 pub use detect::ImageFaces;
-pub use enrol::{Enrolment, Mode};
+pub use duplicates::Duplicate;
+pub use enrol::{EnrolOptions, Enrolment, Mode};
 pub use error::Error;
 pub use export::BadExport;
 pub use galleries::{GallerySummary, UnreadableGallery};
@@ -60,6 +63,7 @@ use keys::KeyRing;
 use loaded::Galleries;
 use memory::Budget;
 use metrics::Metrics;
+use misses::MissRuns;
 use models::Arrivals;
 use pool::ComputePool;
 
@@ -87,6 +91,7 @@ pub struct Service {
     follower: Follower,
     pending_entries: PendingEntries,
     recent_fits: RecentFits,
+    miss_runs: MissRuns,
     registrar: Registrar,
     embedder: OnceLock<Embedder>,
     arrivals: Arrivals,
@@ -111,6 +116,7 @@ impl Service {
             follower: Follower::default(),
             pending_entries: PendingEntries::default(),
             recent_fits: RecentFits::default(),
+            miss_runs: MissRuns::default(),
             registrar: Registrar::default(),
             embedder: OnceLock::new(),
             arrivals: Arrivals::default(),

@@ -98,7 +98,9 @@ impl Service {
 
     fn remake(&self, recipe: &Recipe, mut subject: WholeSubject) -> Result<(WholeSubject, Code)> {
         let mut samples = subject.samples.iter().map(stored_sample).collect::<Result<Vec<_>>>()?;
-        let enrolled = self.compress(recipe, &mut samples, &[])?;
+        // They were checked when they were enrolled, or an admin overruled the check.
+        let trusted = samples.len();
+        let enrolled = self.compress(recipe, &mut samples, trusted, &mut [])?;
         (subject.row.report, subject.row.quality) = account_of(&enrolled.report, &enrolled.quality)?;
         subject.template = enrolled.template.to_bytes();
         subject.samples = samples.iter().map(|sample| sample_row(recipe, sample)).collect();

@@ -3,6 +3,7 @@
 
 mod anatomy;
 mod camera;
+mod cover;
 mod eyes;
 mod field;
 mod hair;
@@ -20,6 +21,7 @@ use image::GrayImage;
 
 use anatomy::Anatomy;
 pub use camera::Shot;
+pub(crate) use cover::{Cover, Cut};
 use field::Dice;
 pub use light::Light;
 use surface::{Grid, Surface};

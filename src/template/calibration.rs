@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 /// The number of things about a comparison that predict a stranger's angle.
 pub const TERMS: usize = 8;
 
+/// The number of things that tell whether a part of the face is covered, with the constant.
+pub const CUES: usize = 18;
+
 /// A model of `ln tan θ`, where θ is a stranger's mean minimal angle; on that scale the spread hardly
 /// depends on the mean.
 ///
@@ -26,9 +29,67 @@ pub struct Calibration {
     pub spread: [f64; TERMS],
     /// How many standard deviations the mean may be off for one probe, before a gallery corrects it.
     pub doubt: f64,
+    /// What it adds that two sets are lit alike. A calibration that was stored without this adds nothing.
+    #[serde(default)]
+    pub light: LightWeights,
+    /// Which parts of a comparison count. The built-in model by default.
+    #[serde(default)]
+    pub covers: CoverModel,
+}
+
+/// Strangers look alike when their shadows fall alike, most of all against a template of one image.
+///
+/// The terms are `l` and `l · (1 − t / ln 4)`, where `l` runs from 0 for opposite lights to 1 for the same light.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LightWeights {
+    /// The weight of each term in the mean.
+    #[schema(value_type = Vec<f64>, min_items = 2, max_items = 2)]
+    pub mean: [f64; 2],
+    /// The weight of each term in the logarithm of the standard deviation.
+    #[schema(value_type = Vec<f64>, min_items = 2, max_items = 2)]
+    pub spread: [f64; 2],
+}
+
+/// For each part of the face that things are worn on, how to tell that it is covered.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CoverModel {
+    /// The cosine between a bare face and the average face, in each of nine zones by rows.
+    #[schema(value_type = Vec<f64>, min_items = 9, max_items = 9)]
+    pub typical_likeness: [f64; 9],
+    /// The left or the right half.
+    pub side: CoverWeights,
+    /// The eyes and the cheeks, as under glasses.
+    pub eyes: CoverWeights,
+    /// All below the eyes, as under a mask or a scarf.
+    pub lower: CoverWeights,
+    /// All above the mouth.
+    pub upper: CoverWeights,
+    /// In place of the eyes' `shared` when nothing else shows, as over a mask.
+    #[schema(value_type = Vec<f64>, min_items = 18, max_items = 18)]
+    pub eyes_alone: [f64; CUES],
+}
+
+/// The weight of each cue in two log odds (logistic regression).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CoverWeights {
+    /// That the probe alone wears a cover there, which would hide a match.
+    #[schema(value_type = Vec<f64>, min_items = 18, max_items = 18)]
+    pub on_probe: [f64; CUES],
+    /// That the probe and the subject wear the same cover there, which would fake one.
+    #[schema(value_type = Vec<f64>, min_items = 18, max_items = 18)]
+    pub shared: [f64; CUES],
 }
 
 impl Calibration {
+    /// Every weight of the model of strangers.
+    pub(super) fn weights(&self) -> impl Iterator<Item = &f64> {
+        let light = self.light.mean.iter().chain(&self.light.spread);
+        self.mean.iter().chain(&self.spread).chain(self.patches.values()).chain(light)
+    }
+
     /// The doubt that a fit to real faces leaves, wide enough for another camera and other people.
     pub const DOUBT: f64 = 0.85;
 }
@@ -48,13 +109,6 @@ pub struct EmbeddingCalibration {
     pub spread: [f64; 2],
     /// How many standard deviations the mean may be off at one site, before a gallery corrects it.
     pub doubt: f64,
-}
-
-impl Default for EmbeddingCalibration {
-    /// Fitted to half the people of LFW, MFR2, CFP and Yale B.
-    fn default() -> Self {
-        Self { mean: [0.01, 0.12], spread: [-2.35, 0.2], doubt: 0.7 }
-    }
 }
 
 impl EmbeddingCalibration {

@@ -22,6 +22,8 @@ pub(super) struct Columns<'a> {
     pub matrix: Mat<f64>,
     /// Each column's window, from where its shift search begins, and the scale that brings it to unit length.
     pub windows: Vec<(&'a [f32], f32)>,
+    /// Which view each column is from.
+    pub views: Vec<usize>,
 }
 
 /// A column at one of its places.
@@ -54,7 +56,7 @@ impl<'a> Columns<'a> {
             values.for_each(|(entry, value)| *entry = (value * placed.scale).into());
             windows.push((cut.window.get(crop.offset(placed.place)..).unwrap_or_default(), placed.scale));
         }
-        Some(Self { matrix, windows })
+        Some(Self { matrix, windows, views: (0..views.len()).filter(|&at| views[at].cuts[part].is_some()).collect() })
     }
 }
 

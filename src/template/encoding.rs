@@ -1,15 +1,20 @@
 //! The stored form of a template.
 //!
-//! Version 2 is a version byte, and then a tagged section for each feature. Version 1 had the patches alone, directly
-//! after its version byte. The patches are, for each part of the recipe, its rank in 16 bits (0 if absent) and its
-//! vectors, at the recipe's 8 or 16 bits a value. Numbers are little-endian.
+//! Version 2 is a version byte, and then a tagged section for each feature, the shading and the likeness to a face, and
+//! an empty one if the set is unconfirmed. Version 1 had the patches alone, directly after its version byte. The
+//! patches are, for each part of the recipe, its rank in 16 bits (0 if absent) and its vectors, at the recipe's 8 or 16
+//! bits a value. Numbers are little-endian.
 
 use super::{Bases, EmbeddingSpace, Recipe, Template};
+use crate::features::Shading;
 use crate::sections;
 
 const FORMAT_VERSION: u8 = 2;
 const PATCHES: u8 = b'P';
+const SHADING: u8 = b'S';
 const EMBEDDING: u8 = b'E';
+const LIKENESS: u8 = b'L';
+const UNCONFIRMED: u8 = b'U';
 
 /// Stored bytes are not a template of this recipe that this release can read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -21,24 +26,40 @@ impl Template {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = vec![FORMAT_VERSION];
         sections::put(&mut bytes, PATCHES, &self.patch_bytes());
+        if let Some(Shading(shading)) = self.shading {
+            sections::put(&mut bytes, SHADING, &sections::of_floats(shading));
+        }
         if let Some(embedding) = &self.embedding {
             sections::put(&mut bytes, EMBEDDING, &embedding.to_bytes());
+        }
+        if let Some(likeness) = &self.likeness {
+            sections::put(&mut bytes, LIKENESS, &sections::of_floats(likeness.iter().copied()));
+        }
+        if self.is_unconfirmed {
+            sections::put(&mut bytes, UNCONFIRMED, &[]);
         }
         bytes
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote under the same recipe, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8], recipe: &Recipe) -> Result<Self, UnreadableTemplate> {
-        let [patches, embedding] = match bytes {
-            [1, patches @ ..] => [Some(patches), None],
-            [FORMAT_VERSION, rest @ ..] => sections::read(rest, [PATCHES, EMBEDDING]).ok_or(UnreadableTemplate)?,
+        let [patches, shading, embedding, likeness, unconfirmed] = match bytes {
+            [1, patches @ ..] => [Some(patches), None, None, None, None],
+            [FORMAT_VERSION, rest @ ..] => {
+                sections::read(rest, [PATCHES, SHADING, EMBEDDING, LIKENESS, UNCONFIRMED]).ok_or(UnreadableTemplate)?
+            }
             _ => return Err(UnreadableTemplate),
         };
         let settings = recipe.settings();
         let read_embedding = |bytes| EmbeddingSpace::from_bytes(bytes, settings.embedding.as_ref()?.rank);
+        let read_shading = |bytes| sections::floats(bytes)?.try_into().ok().map(Shading);
+        let read_likeness = |bytes| sections::floats(bytes).filter(|values| values.len() == settings.patches.len());
         Ok(Self {
             parts: Self::read_patches(patches.ok_or(UnreadableTemplate)?, recipe)?,
             embedding: embedding.map(|bytes| read_embedding(bytes).ok_or(UnreadableTemplate)).transpose()?,
+            shading: shading.map(|bytes| read_shading(bytes).ok_or(UnreadableTemplate)).transpose()?,
+            likeness: likeness.map(|bytes| read_likeness(bytes).ok_or(UnreadableTemplate)).transpose()?,
+            is_unconfirmed: unconfirmed.is_some(),
             bits: settings.bits,
         })
     }

@@ -110,3 +110,26 @@ fn meet_embeddings(probe: &Probe, template: &Template) -> Option<(EmbeddingAngle
     };
     Some((meeting, angles))
 }
+
+/// For each image of a probe by itself, the angle of each patch that it and the template both have.
+pub(crate) fn image_angles(probe: &Probe, template: &Template) -> Vec<Vec<(usize, f64)>> {
+    let settings = probe.recipe.settings();
+    let mut sums = vec![vec![[0.0; 2]; settings.patches.len()]; probe.shadings.len()];
+    for (index, layer) in settings.layers.iter().enumerate() {
+        for Meeting { patch, overlap, .. } in meet(probe, template, index) {
+            let Some(images) = &probe.images[index * settings.patches.len() + patch] else { continue };
+            for (sums, projection) in sums.iter_mut().zip((overlap.transpose() * images).col_iter()) {
+                let (cosine, [weight, angle]) = (projection.norm_l2(), &mut sums[patch]);
+                if cosine > 0.0 {
+                    *weight += layer.weight;
+                    *angle += layer.weight * cosine.min(1.0).acos();
+                }
+            }
+        }
+    }
+    let means = |sums: Vec<[f64; 2]>| {
+        let used = sums.into_iter().enumerate().filter(|(_, [weight, _])| *weight > 0.0);
+        used.map(|(patch, [weight, angle])| (patch, angle / weight)).collect()
+    };
+    sums.into_iter().map(means).collect()
+}

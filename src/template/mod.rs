@@ -7,6 +7,8 @@ mod compress;
 mod drift;
 mod embedding;
 mod encoding;
+mod fitted;
+mod likeness;
 mod measurement;
 mod overlaps;
 mod preset;
@@ -20,13 +22,14 @@ mod span;
 mod view;
 
 pub(crate) use basis::Bases;
-pub use calibration::{Calibration, EmbeddingCalibration, TERMS};
+pub use calibration::{CUES, Calibration, CoverModel, CoverWeights, EmbeddingCalibration, LightWeights, TERMS};
 pub(crate) use columns::patch_columns;
 pub use compress::Template;
 pub(crate) use drift::drift;
 pub(crate) use embedding::EmbeddingSpace;
 pub use encoding::UnreadableTemplate;
 pub use measurement::Distance;
+pub(crate) use measurement::image_angles;
 pub(crate) use measurement::{EmbeddingAngle, Measurement, Meeting, measure, meet};
 pub(crate) use overlaps::Overlaps;
 pub use preset::Preset;
@@ -74,6 +77,12 @@ pub enum SetError {
     /// The images show many people, none of them in most.
     #[error("these images show several people, and no one is in most of them; enrol each person alone")]
     Crowd,
+    /// No image that is added shows the person whom the subject's own images show.
+    #[error("these images show someone other than this subject; check the id, or enrol them under another")]
+    AnotherPerson,
+    /// The images of a probe do not all show one person.
+    #[error("these images show more than one person; send each person's images by themselves")]
+    MixedProbe,
     /// A decomposition failed.
     #[error("the images could not be compressed: {0}")]
     Geometry(#[from] GeometryError),
@@ -85,7 +94,7 @@ impl SetError {
         match self {
             Self::NoDetail => "no-detail",
             Self::TooManyImages { .. } => "too-many-images",
-            Self::TwoPeople { .. } | Self::Crowd => "two-people",
+            Self::TwoPeople { .. } | Self::Crowd | Self::AnotherPerson | Self::MixedProbe => "two-people",
             Self::Geometry(_) => "not-compressible",
         }
     }

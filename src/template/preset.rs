@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calibration, Compression, EmbeddingSettings, FalseMatchRate, RECIPE_VERSION, Recipe, Settings};
+use super::{Compression, EmbeddingSettings, FalseMatchRate, RECIPE_VERSION, Recipe, Settings, fitted};
 use crate::features::{Layer, Normalisation, Patch, Shift};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
@@ -74,7 +74,7 @@ impl Preset {
             metric: Metric::MinimalAngle,
             angles: None,
             false_match_rate: FalseMatchRate::default(),
-            calibration: Some(calibration(alignment)),
+            calibration: Some(fitted::calibration(alignment)),
             skip_covered: true,
             keep_frames: true,
         };
@@ -96,26 +96,15 @@ impl Preset {
     }
 }
 
-/// From `eval::calibration::fit` on Yale B as it is and strongly blurred, both CMU PIE sets, ORL and
-/// Caltech faces, with left and right averaged.
-fn calibration(alignment: Alignment) -> Calibration {
-    let (mean, spread, [eye, bridge, cheek, nose, jaw, lips]) = match alignment {
-        Alignment::Aligned => (
-            [1.74, -0.28, -0.26, 0.34, -2.08, -0.17, -0.26, -0.01],
-            [-1.38, -0.08, -0.17, 0.62, -0.36, -0.09, -0.02, -0.29],
-            [-0.06, -0.06, 0.05, -0.05, 0.11, -0.1],
-        ),
-        Alignment::Detect => (
-            [1.33, -0.25, -0.26, 0.46, -1.79, -0.14, -0.21, -0.01],
-            [-1.31, -0.16, -0.21, 0.42, -0.23, 0.03, 0.05, -0.28],
-            [-0.08, -0.05, 0.11, -0.1, 0.1, -0.12],
-        ),
-    };
-    let offsets = [eye, bridge, eye, cheek, nose, cheek, jaw, lips, jaw];
-    Calibration {
-        mean,
-        patches: GRID_NAMES.map(String::from).into_iter().zip(offsets).collect(),
-        spread,
-        doubt: Calibration::DOUBT,
+impl Settings {
+    /// These settings with the embedding and the calibration that the default preset has gained, if they are older.
+    pub fn upgraded(&self) -> Option<Self> {
+        // Raw pixels are the mark of the paper's recipe, which has gained neither.
+        if self.version > 1 || self.layers.iter().any(|layer| layer.normalisation == Normalisation::None) {
+            return None;
+        }
+        let preset = Preset::Default.settings(self.alignment);
+        let calibration = if self.is_narrowing_of(&preset) { preset.calibration } else { self.calibration.clone() };
+        Some(Self { version: RECIPE_VERSION, embedding: preset.embedding, calibration, ..self.clone() })
     }
 }

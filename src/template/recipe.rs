@@ -171,8 +171,8 @@ fn check_ranges(settings: &Settings) -> Result<(), RecipeError> {
     within("`false_match_rate.identify`", settings.false_match_rate.identify, 1e-9..=0.5)?;
     within("`false_match_rate.verify`", settings.false_match_rate.verify, 1e-9..=0.5)?;
     require([8, 16].contains(&settings.bits), || "`bits` must be 8 or 16".into())?;
-    if let Some(Calibration { mean, patches, spread, doubt }) = &settings.calibration {
-        check_calibration(*doubt, mean.iter().chain(spread).chain(patches.values()))?;
+    if let Some(calibration) = &settings.calibration {
+        check_calibration(calibration.doubt, calibration.weights())?;
     }
     within("the number of layers", settings.layers.len(), 1..=4)?;
     for layer in &settings.layers {

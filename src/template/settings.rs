@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Calibration, EmbeddingCalibration};
-use crate::features::{Layer, Normalisation, Patch};
+use crate::features::{Layer, Patch};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
 
@@ -131,17 +131,5 @@ impl Settings {
             ours.calibration = theirs.calibration.clone();
         }
         judged_alike == *other
-    }
-
-    /// These settings with the embedding, if they are for photos and were made before the default recipe had one.
-    pub fn upgraded(&self) -> Option<Self> {
-        // Raw pixels are the mark of the paper's recipe, which still has no embedding.
-        let is_default = self.layers.iter().all(|layer| layer.normalisation != Normalisation::None);
-        let embedding = Some(EmbeddingSettings::default());
-        (self.version == 1 && self.alignment == Alignment::Detect && is_default).then(|| Self {
-            version: RECIPE_VERSION,
-            embedding,
-            ..self.clone()
-        })
     }
 }

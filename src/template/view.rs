@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::Recipe;
 use super::recipe::Part;
-use crate::features::{Embedding, FeatureMap, Layer, Sample, Shift, Visibility};
+use crate::features::{Embedding, FeatureMap, Layer, Sample, Shading, Shift, Visibility};
 use crate::imaging::Tones;
-use crate::registration::{Digest, Frame};
+use crate::registration::Frame;
 use crate::simd::dot;
 
 /// A patch whose values spread less than this is flat: what is left is rounding.
@@ -16,7 +16,7 @@ const PROBED: usize = 64;
 
 /// One sample, cut up by a recipe.
 pub(crate) struct View {
-    pub digest: Digest,
+    pub shading: Shading,
     /// `None` if the recipe or the sample has none.
     pub embedding: Option<Embedding>,
     /// By part; `None` where the patch is flat or covered.
@@ -66,7 +66,7 @@ impl View {
             shown.then(|| Cut::new(part, &maps[part.layer], settings.layers[part.layer].shift, probed)).flatten()
         };
         let embedding = settings.embedding.as_ref().and(sample.embedding.clone());
-        Self { digest: sample.digest(), embedding, cuts: recipe.parts().iter().map(cut).collect() }
+        Self { shading: Shading::of(&sample.frame), embedding, cuts: recipe.parts().iter().map(cut).collect() }
     }
 
     /// The mean cosine between the unshifted columns that both views have.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::harness::{KEY, TestApp, assert_mentions, send};
 
-/// Each method and route under `/v1` in the API's description.
+/// Each method and route under `/v1` in the API's description, but for the one that says which models are missing.
 pub fn keyed_operations() -> Vec<(Method, String)> {
     let document = facespan::http::openapi_yaml();
     let (mut path, mut operations) = ("", Vec::new());
@@ -16,6 +16,7 @@ pub fn keyed_operations() -> Vec<(Method, String)> {
             path = route.trim_end_matches(':');
         }
         if path.starts_with("/v1/")
+            && path != "/v1/models"
             && ["    get:", "    put:", "    post:", "    patch:", "    delete:"].contains(&line)
         {
             operations.push((line.trim_matches([' ', ':']).to_uppercase().parse().unwrap(), path.to_owned()));

@@ -63,9 +63,10 @@ async fn a_damaged_newer_or_foreign_database_is_refused_and_left_as_it_is() {
     fs::write(app.path("cut.db"), &backup[..backup.len() / 2]).unwrap();
     fs::write(app.path("text.db"), "not a database\n".repeat(99)).unwrap();
     fs::write(app.path("newer.db"), &backup).unwrap();
-    for (file, change) in
-        [("newer.db", "UPDATE _sqlx_migrations SET version = 999"), ("foreign.db", "CREATE TABLE t (a)")]
-    {
+    for (file, change) in [
+        ("newer.db", "UPDATE _sqlx_migrations SET version = 999 WHERE version = 2"),
+        ("foreign.db", "CREATE TABLE t (a)"),
+    ] {
         let mut connection = open(&app, file, "rwc").await;
         sqlx::query(change).execute(&mut connection).await.unwrap();
         connection.close().await.unwrap();

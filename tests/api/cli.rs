@@ -61,6 +61,8 @@ fn photos_take_their_eyes_from_the_command_line() {
     let app = TestApp::launch(&["serve"]);
     let (files, eyes): (Vec<_>, Vec<_>) = faces::photos(ALICE, &Light::varied(1, 2)).into_iter().unzip();
     save(&app, "photos", &files);
+    std::fs::write(app.path("patches.json"), r#"{"embedding": null}"#).unwrap();
+    run(app.command().args(["galleries", "update", "default", "--recipe", "patches.json"]), 0);
     let eyes = eyes.iter().map(|[[x1, y1], [x2, y2]]| format!("--eyes={x1},{y1},{x2},{y2}"));
     assert_mentions(&run(app.command().args(["enroll", "alice", "photos"]).args(eyes), 0), &["default", "2 used"]);
 }
@@ -100,7 +102,9 @@ fn mistakes_exit_with_2_and_name_the_cause() {
 #[test]
 fn health_says_whether_the_server_is_up() {
     let mut app = TestApp::launch(&["serve"]);
-    assert_eq!(run(app.command().arg("health"), 0), "ready\n");
+    let said = run(app.command().arg("health"), 0);
+    assert!(said.starts_with("ready\n"));
+    assert_mentions(&said, &["detector is missing", "embedder is missing", "facespan models download"]);
     app.terminate();
     app.exit_status();
     assert_mentions(&run(app.command().arg("health"), 2), &["cannot reach", "facespan serve"]);

@@ -81,6 +81,7 @@ async fn a_gallery_without_frames_takes_a_retry_but_sends_additions_to_put() {
 #[tokio::test]
 async fn photos_are_registered_by_eyes_given_in_json_or_in_a_form() {
     let app = TestApp::start().await;
+    app.put("/v1/galleries/default", json!({"embedding": null})).await.ok(200);
     let described = |(file, eyes): &(faces::File, _)| json!({"data": faces::base64(file), "eyes": eyes});
     let images: Value = faces::photos(ALICE, &Light::varied(1, 8)).iter().map(described).collect();
     app.post("/v1/galleries/default/subjects/alice/images", json!({"images": images})).await.ok(201);

@@ -29,7 +29,7 @@ async fn traces_of_a_subject(app: &TestApp) -> Vec<Vec<u8>> {
     let blobs = sqlx::query_scalar::<_, Vec<u8>>(
         "SELECT substr(template, 100, 24) FROM templates UNION ALL SELECT substr(template, -24) FROM templates
          UNION ALL SELECT substr(code, 9, 24) FROM codes
-         UNION ALL SELECT digest FROM frames UNION ALL SELECT substr(frame, 101, 48) FROM frames WHERE ordinal = 0",
+         UNION ALL SELECT digest FROM samples UNION ALL SELECT substr(sample, 101, 48) FROM samples WHERE ordinal = 0",
     );
     let mut traces = blobs.fetch_all(&mut open(app, "facespan.db", "ro").await).await.unwrap();
     traces.extend([b"zebedee".to_vec(), b"X1234567".to_vec()]);
@@ -69,7 +69,7 @@ async fn an_erasure_waits_for_a_reader_of_the_old_state_while_other_writes_go_on
     let app = TestApp::start_as(&[]).await;
     let traces = traces_of_a_subject(&app).await;
     let mut reader = open(&app, "facespan.db", "ro").await;
-    sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM frames").execute(&mut reader).await.unwrap();
+    sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM samples").execute(&mut reader).await.unwrap();
     let erase = async {
         app.delete(&subject("zebedee")).await.ok(204);
         assert_eq!(found(&app, &traces), 0);

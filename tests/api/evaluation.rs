@@ -146,7 +146,7 @@ fn mistakes_exit_with_2_and_name_the_cause() {
         (&["missing"][..], "cannot read the folder missing"),
         (&["faces/p0"], "for each person"),
         (&["--enrol", "9"], "10 or more images each, and found 0"),
-        (&["--alignment", "detect", "--offline"], "--detector"),
+        (&["--alignment", "detect", "--offline"], "facespan models download"),
         (&["--patches", "ear"], "left-eye"),
         (&["--metric", "cosine"], "arc-length"),
         (&["--fmr", "5"], "0.1%"),

@@ -71,7 +71,7 @@ async fn a_cut_or_damaged_file_changes_nothing() {
         assert_mentions(&refusal(damaged).await, &["damaged"]);
     }
     assert_mentions(&refusal([&file[..], &file].concat()).await, &["after its end"]);
-    assert_mentions(&refusal([&file[..16], &[2], &file[17..]].concat()).await, &["newer release"]);
+    assert_mentions(&refusal([&file[..16], &[3], &file[17..]].concat()).await, &["newer release"]);
     assert_mentions(&refusal(faces::probe(ALICE).remove(0)).await, &["not a facespan export"]);
     assert_eq!(column(&app.get("/v1/galleries").await.ok(200)["galleries"], "/name"), json!(["default", "lab"]));
 }

@@ -104,7 +104,7 @@ fn a_mutated_recipe_is_refused_or_can_be_used() {
 
 /// An export of these records with sound checksums, as docs/data.md describes the format.
 fn seal(records: &[(u8, Vec<u8>)]) -> Vec<u8> {
-    let mut file = b"facespan export\n\x01".to_vec();
+    let mut file = b"facespan export\n\x02".to_vec();
     let mut hasher = blake3::Hasher::new();
     hasher.update(&file);
     for (kind, content) in records {

@@ -95,7 +95,10 @@ async fn missing_models_show_in_health_and_the_metrics() {
     let app = TestApp::start().await;
     let states = async || column(&app.get("/v1/models").await.ok(200)["models"], "/state");
     eventually(async || states().await == json!(["missing", "missing"])).await;
-    assert_mentions(&run(app.command().arg("health"), 0), &["ready", "embedder is missing", "facespan models download"]);
+    assert_mentions(
+        &run(app.command().arg("health"), 0),
+        &["ready", "embedder is missing", "facespan models download"],
+    );
     assert_eq!(app.metric("facespan_model_missing{model=\"embedder\"}").await, 1);
     assert_eq!(column(&json_of(app.command().arg("models"), 0)["models"], "/state"), json!(["missing", "missing"]));
 }
@@ -135,7 +138,9 @@ async fn a_missing_detector_file_is_named_as_the_cause() {
 #[ignore = "needs the models"]
 async fn each_model_is_downloaded_once_and_again_only_if_its_file_is_damaged() {
     let hub = Hub::with_models().await;
-    let mut app = TestApp::start_with(&[&hub.flag(), "--detector-url", &format!("{}own/{}", hub.url, Model::Detector.file())]).await;
+    let mut app =
+        TestApp::start_with(&[&hub.flag(), "--detector-url", &format!("{}own/{}", hub.url, Model::Detector.file())])
+            .await;
     enrol_photo(&app).await.ok(201);
     app.crash_and_restart();
     enrol_photo(&app).await.ok(200);
@@ -161,7 +166,10 @@ async fn a_running_server_finds_the_models_that_the_command_downloads() {
 
     let download = |hub: &str| {
         let mut command = program(folder.path());
-        command.env_remove("FACESPAN_OFFLINE").env("HF_ENDPOINT", hub).args(["models", "download", "--models", &models]);
+        command
+            .env_remove("FACESPAN_OFFLINE")
+            .env("HF_ENDPOINT", hub)
+            .args(["models", "download", "--models", &models]);
         command
     };
     let refusing = Hub::answering(|_| (StatusCode::FORBIDDEN, Vec::new())).await;

@@ -44,16 +44,27 @@ async fn record(folder: &Path) {
     fs::write(folder.join("recorded.json"), format!("{recorded:#}\n")).unwrap();
 }
 
-/// Later releases may add fields, and other processors round differently.
+/// Later releases may add fields, and other processors round differently. What was measured and who was matched must
+/// stay, while the confidence, and so the order of the other candidates, is each release's own judgement.
 fn agrees(now: &Value, then: &Value) -> bool {
     match (now, then) {
         (Value::Number(now), Value::Number(then)) => (now.as_f64().unwrap() - then.as_f64().unwrap()).abs() < 1e-3,
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| agrees(now, then))
         }
-        (Value::Object(_), Value::Object(then)) => then.iter().all(|(field, then)| agrees(&now[field], then)),
+        (Value::Object(_), Value::Object(then)) => then.iter().all(|(field, then)| match field.as_str() {
+            "confidence" => now[field].is_number(),
+            "candidates" => agrees(&by_subject(&now[field]), &by_subject(then)),
+            _ => agrees(&now[field], then),
+        }),
         _ => now == then,
     }
+}
+
+fn by_subject(candidates: &Value) -> Value {
+    let mut candidates = candidates.as_array().unwrap().clone();
+    candidates.sort_by_key(|candidate| candidate["subject"].to_string());
+    candidates.into()
 }
 
 #[tokio::test]

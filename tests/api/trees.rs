@@ -107,6 +107,6 @@ async fn an_interrupted_run_says_so_and_the_next_finishes_the_job() {
 async fn a_fault_that_would_meet_everyone_ends_the_run() {
     let app = TestApp::start().await;
     save(&app, "tree/alice", &faces::probe(ALICE));
-    assert_mentions(&run(&mut app.owner(&["enroll-all", "tree"]), 2), &["stopped early", "--detector"]);
+    assert_mentions(&run(&mut app.owner(&["enroll-all", "tree"]), 2), &["stopped early", "facespan models download"]);
     assert_mentions(&run(&mut app.owner(&["enroll-all", "tree/alice"]), 2), &["no folders", "facespan enroll"]);
 }

@@ -120,3 +120,18 @@ def test_a_bad_id_or_a_cancelled_upload_keeps_the_set(tab: Tab, server: Server) 
     assert server.image_counts(gallery) == {}
     tab.click("Enrol")
     tab.see_headline("Enrolled grace")
+
+
+def test_two_people_are_refused_until_an_admin_insists_and_a_known_face_is_named(tab: Tab, server: Server) -> None:
+    tab.open(server.new_gallery(), "enrol")
+    tab.choose([*server.enrolment("alice")[:8], *server.enrolment("bob")[:8]])
+    tab.page.get_by_label("Subject id").fill("pair")
+    tab.click("Enrol")
+    tab.click("Enrol all anyway")
+    tab.see_headline("Enrolled pair")
+
+    tab.choose(server.enrolment("bob")[:8])
+    tab.page.get_by_label("Subject id").fill("bob")
+    tab.click("Enrol")
+    tab.see("This face already matches another subject")
+    expect(tab.link("pair")).to_be_visible()

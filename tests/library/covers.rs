@@ -1,4 +1,4 @@
-//! Glasses and masks, drawn on aligned crops of 168×192 pixels.
+//! Glasses, masks and cloths, drawn on aligned crops of 168×192 pixels.
 
 use image::GrayImage;
 
@@ -13,6 +13,10 @@ pub enum Cover {
     /// It leaves the nose and the cheeks bare.
     StripedScarf,
     RimsAndMask,
+    /// A chequered cloth over the left of the image.
+    LeftHalf,
+    /// A blotched cloth over the right.
+    RightHalf,
 }
 
 impl Cover {
@@ -41,6 +45,11 @@ impl Cover {
                 mask.then(|| if in_dot() { 0.45 } else { 1.2 })
             }
             Self::RimsAndMask => Self::Rims.shade(x, y).or(Self::PleatedMask.shade(x, y)),
+            Self::LeftHalf => (x < 84.0).then(|| 0.85 + 0.35 * ((x / 3.5).sin() * (y / 3.5).sin()).signum()),
+            Self::RightHalf => {
+                let blotches = (x / 5.0 + 2.0 * (y / 11.0).sin()).sin() + (y / 4.0 + 2.0 * (x / 9.0).cos()).sin();
+                (x > 84.0).then_some(0.85 + 0.2 * blotches)
+            }
             Self::StripedScarf => (y > 108.0 - 0.1 * aside).then(|| 0.7 + 0.3 * ((x + y) / 4.0).sin()),
         }
     }

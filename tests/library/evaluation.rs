@@ -17,7 +17,8 @@ const REFUSED: f64 = f64::INFINITY;
 const ANGLES: Method = Method::Angles(Distance { metric: None, angles: None });
 
 fn people(recipe: &Recipe, count: usize, images: usize) -> Vec<Person> {
-    let images = |person| frames(recipe, &sitting(person, 7, images)).into_iter().map(|frame| Some(frame.into())).collect();
+    let images =
+        |person| frames(recipe, &sitting(person, 7, images)).into_iter().map(|frame| Some(frame.into())).collect();
     (0..count).map(|person| Person { name: format!("p{person}"), images: images(person) }).collect()
 }
 

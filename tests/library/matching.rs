@@ -163,7 +163,8 @@ fn masks_random_pixels_and_collapsed_patches_have_their_sizes_and_tell_people_ap
     ] {
         let recipe = recipe(json!({"preset": "paper", "patches": [patch]}));
         let enrolled = template(&recipe, &sitting(0, 1, 16));
-        assert_eq!(enrolled.to_bytes().len(), 3 + 4 * 2 * pixels);
+        // The headers and the shading take 157 bytes.
+        assert_eq!(enrolled.to_bytes().len(), 157 + 4 * 2 * pixels);
         let to = |person| distance(&probe(&recipe, &sitting(person, 2, 4)), &enrolled);
         assert!((1..4).all(|other| to(0) < to(other)), "{pixels} pixels");
     }

@@ -1,10 +1,10 @@
-//! Real photos and the detector's model, from the folder that `FACESPAN_TEST_DATA` names.
+//! Real photos and the models, from the folder that `FACESPAN_TEST_DATA` names.
 
 use std::fs;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use facespan::face::{Detector, Face, FaceChoice, Frame, MODEL_FILE, Photo, Refusal, Registrar};
+use facespan::face::{Detector, Embedder, Face, FaceChoice, Frame, MODEL_FILE, Model, Photo, Refusal, Registrar};
 use image::{GrayImage, ImageFormat, Luma, imageops};
 use serde_json::json;
 
@@ -15,6 +15,9 @@ pub static REGISTRAR: LazyLock<Registrar> = LazyLock::new(|| {
     registrar.set_detector(Detector::new(fs::read(data("models").join(MODEL_FILE)).unwrap(), 0).unwrap());
     registrar
 });
+
+pub static EMBEDDER: LazyLock<Embedder> =
+    LazyLock::new(|| Embedder::new(&fs::read(data("models").join(Model::Embedder.file())).unwrap()).unwrap());
 
 fn data(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("FACESPAN_TEST_DATA").expect("FACESPAN_TEST_DATA names the test data")).join(path)

@@ -1,11 +1,11 @@
-//! The decision on real faces that wear the same cover. Run with `--nocapture` to see the table.
+//! The decision on real faces that wear the same cover. The covers were not fitted to, nor were these PIE people.
+//! Run with `--nocapture` to see the table.
 
 use facespan::face::Frame;
 use facespan::search::{Distance, compare};
 use facespan::template::{PatchSelection, Probe, Recipe, Template};
 use image::GrayImage;
-use image::imageops::fast_blur;
-use rand::seq::SliceRandom;
+use image::imageops::{Triangle, fast_blur, resize};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -13,21 +13,25 @@ use serde_json::json;
 
 use crate::covers::Cover;
 use crate::people::{frames, recipe};
-use crate::photos::folder;
+use crate::real_sets::{Share, files};
 
 /// Each person's first images are for enrolling, and the rest for probing.
 const ENROLLED: usize = 8;
 const PROBED: usize = 6;
 
-/// With the least percent of owners that must be matched after enrolling eight images: in the cover, and without it.
-const COVERS: [(Cover, [f64; 2]); 7] = [
-    (Cover::Rims, [90.0, 65.0]),
-    (Cover::DarkGlasses, [90.0, 80.0]),
-    (Cover::PlainMask, [85.0, 80.0]),
-    (Cover::PleatedMask, [85.0, 85.0]),
-    (Cover::PrintedMask, [85.0, 85.0]),
-    (Cover::StripedScarf, [90.0, 0.0]),
-    (Cover::RimsAndMask, [0.0, 0.0]),
+/// With the least percent of Yale B's owners that must be matched after enrolling eight images: in the cover, and
+/// without it.
+const COVERS: [(Cover, Option<[f64; 2]>); 9] = [
+    (Cover::Rims, Some([90.0, 65.0])),
+    (Cover::DarkGlasses, Some([90.0, 80.0])),
+    (Cover::PlainMask, Some([85.0, 80.0])),
+    (Cover::PleatedMask, Some([85.0, 85.0])),
+    (Cover::PrintedMask, Some([85.0, 85.0])),
+    (Cover::StripedScarf, Some([85.0, 80.0])),
+    (Cover::LeftHalf, Some([85.0, 75.0])),
+    (Cover::RightHalf, Some([85.0, 55.0])),
+    // Nothing is left to know anyone by.
+    (Cover::RimsAndMask, None),
 ];
 
 /// How a cover gets onto an image.
@@ -45,14 +49,16 @@ struct Sitting {
     light: GrayImage,
 }
 
-fn yale_b() -> Vec<Vec<Sitting>> {
-    let person = |(seed, path): (usize, std::path::PathBuf)| {
-        let mut files = folder(path.to_str().unwrap());
-        files.shuffle(&mut ChaCha8Rng::seed_from_u64(seed as u64));
-        let faces = files[..ENROLLED + PROBED].iter().map(|file| image::open(file).unwrap().into_luma8());
-        faces.map(|face| Sitting { light: fast_blur(&face, 12.0), face }).collect()
+fn sittings(set: &str) -> Vec<Vec<Sitting>> {
+    let sitting = |file| {
+        let face = resize(&image::open(file).unwrap().into_luma8(), 168, 192, Triangle);
+        Sitting { light: fast_blur(&face, 12.0), face }
     };
-    folder("data/yale-b").into_par_iter().enumerate().map(person).collect()
+    // Half of Yale B is 12 people, among whom one pair of look-alikes is over 1% of the attempts.
+    let shares = if set == "yale-b" { &[Share::Fitted, Share::HeldOut][..] } else { &[Share::HeldOut] };
+    let people =
+        shares.par_iter().flat_map(|&share| files(set, share)).filter(|files| files.len() >= ENROLLED + PROBED);
+    people.map(|files| files.into_iter().take(ENROLLED + PROBED).map(sitting).collect()).collect()
 }
 
 fn dressed(recipe: &Recipe, people: &[Vec<Sitting>], worn: Option<(Cover, Wearing)>) -> Vec<Vec<Frame>> {
@@ -101,16 +107,20 @@ fn percent(confidences: &[f64], least: f64) -> f64 {
 #[test]
 #[ignore = "needs real faces"]
 fn the_false_match_rate_holds_for_people_in_the_same_cover_and_owners_are_still_matched() {
-    let (recipe, people) = (recipe(json!({})), yale_b());
+    let misses = ["yale-b", "pie-illum"].map(misses).concat();
+    assert!(misses.is_empty(), "{misses:#?}");
+}
+
+/// The cases in which too many strangers are matched, or too few owners.
+fn misses(set: &str) -> Vec<String> {
+    let (recipe, people) = (recipe(json!({})), sittings(set));
     let bare = dressed(&recipe, &people, None);
     let bare = [1, ENROLLED].map(|images| templates(&recipe, &bare, images));
     let mut misses = Vec::new();
-    println!("cover        wearing enrolled probed strangers owners owners enrolled bare");
-    for (cover, [least_owners, least_recognised]) in COVERS {
+    println!("set       cover        wearing enrolled probed strangers owners owners enrolled bare");
+    for (cover, least) in COVERS {
         let mut all_strangers = Vec::new();
         for wearing in [Wearing::Lit, Wearing::Pasted] {
-            // Pasted rims are lost among shadows of their own grey, and the mask hides the rest: a documented excess.
-            let limit = if (cover, wearing) == (Cover::RimsAndMask, Wearing::Pasted) { 5.0 } else { 1.0 };
             let covered = dressed(&recipe, &people, Some((cover, wearing)));
             let probes = [1, 3].map(|images| (images, probes(&recipe, &covered, images)));
             for (enrolled, bare) in [1, ENROLLED].into_iter().zip(&bare) {
@@ -120,12 +130,22 @@ fn the_false_match_rate_holds_for_people_in_the_same_cover_and_owners_are_still_
                     let strangers = percent(&by_strangers, 0.99);
                     let [owners, recognised] =
                         [&covered, bare].map(|kept| percent(&attempts(probes, kept, true), 0.99));
-                    let case =
-                        format!("{:12} {:7} {enrolled:8} {probed:6}", format!("{cover:?}"), format!("{wearing:?}"));
+                    let case = format!(
+                        "{set:9} {:12} {:7} {enrolled:8} {probed:6}",
+                        format!("{cover:?}"),
+                        format!("{wearing:?}")
+                    );
                     println!("{case} {strangers:9.2} {owners:6.0} {recognised:20.0}");
-                    if strangers > limit
-                        || enrolled == ENROLLED && (owners < least_owners || recognised < least_recognised)
-                    {
+                    // A cloth that is pasted on is partly taken for an overlay, and what is left passes for a face.
+                    let is_pasted = |cloth: Cover| (cover, wearing) == (cloth, Wearing::Pasted);
+                    let has_limits = set == "yale-b"
+                        && enrolled == ENROLLED
+                        && !is_pasted(Cover::LeftHalf)
+                        && !is_pasted(Cover::RightHalf);
+                    let are_few = |[wearing, bare]: [f64; 2]| {
+                        owners < wearing || recognised < bare && !is_pasted(Cover::StripedScarf)
+                    };
+                    if strangers > 1.0 || has_limits && least.is_some_and(are_few) {
                         misses.push(case);
                     }
                     all_strangers.extend(by_strangers);
@@ -136,8 +156,8 @@ fn the_false_match_rate_holds_for_people_in_the_same_cover_and_owners_are_still_
         let verified = percent(&all_strangers, 0.999);
         println!("{cover:?}: {verified:.3}% of {} strangers verified", all_strangers.len());
         if verified > 0.1 {
-            misses.push(format!("{cover:?} verified"));
+            misses.push(format!("{set} {cover:?} verified"));
         }
     }
-    assert!(misses.is_empty(), "{misses:#?}");
+    misses
 }

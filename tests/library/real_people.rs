@@ -1,58 +1,45 @@
-//! The decision and the check for two people, on real faces. Run with `--nocapture` to see the figures.
+//! The decision and the check of a set, on real faces that were not fitted to. Run with `--nocapture` to see the figures.
 
-use facespan::face::{Frame, Photo};
-use facespan::search::{Distance, Enrolled, compare};
-use facespan::template::{PatchSelection, Probe, Recipe, SetError, Template};
-use image::imageops::blur;
-use image::{GrayImage, ImageFormat};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+use facespan::face::Sample;
+use facespan::search::{Distance, Enrolled, Gallery, compare};
+use facespan::template::{PatchSelection, Probe, Recipe, Template};
 use rayon::prelude::*;
-use serde_json::json;
 
-use crate::people::{encode, recipe};
-use crate::photos::{REGISTRAR, folder};
+use crate::people::top;
+use crate::real_sets::{Share, people, recipe_of};
 
-/// A set's recipe, and each person's frames in a seeded order. `sigma` blurs the files first.
-pub fn people(set: &str, sigma: f32) -> (Recipe, Vec<Vec<Frame>>) {
-    let recipe = recipe(json!({"alignment": if ["orl", "caltech"].contains(&set) { "detect" } else { "aligned" }}));
-    let person = |path: std::path::PathBuf| {
-        let soften = |face: GrayImage| if sigma > 0.0 { blur(&face, sigma) } else { face };
-        let paths = folder(path.to_str().unwrap());
-        let files: Vec<_> = paths
-            .par_iter()
-            .map(|file| encode(soften(image::open(file).unwrap().into_luma8()), ImageFormat::Pnm))
-            .collect();
-        let photos: Vec<_> = files.iter().map(|bytes| Photo { bytes, eyes: None, face: None }).collect();
-        let mut frames: Vec<_> =
-            REGISTRAR.register(&photos, recipe.framing()).into_iter().flatten().map(|face| face.frame).collect();
-        frames.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
-        frames
-    };
-    let people = folder(&format!("data/{set}")).into_iter().map(person).collect();
-    (recipe, people)
+fn held_out(set: &str, sigma: f32) -> (Recipe, Vec<Vec<Sample>>) {
+    (recipe_of(set), people(set, Share::HeldOut, sigma))
+}
+
+fn percent(outcomes: &[bool]) -> f64 {
+    100.0 * outcomes.iter().filter(|&&outcome| outcome).count() as f64 / outcomes.len() as f64
 }
 
 #[test]
 #[ignore = "needs the models and real faces"]
-fn the_false_match_rate_holds_with_one_person_enrolled_and_with_blur() {
+fn with_one_person_enrolled_the_false_match_rate_holds_and_one_sharp_image_mostly_suffices() {
+    let mut missed = Vec::new();
     for (set, sigma) in [
         ("yale-b", 0.0),
         ("yale-b", 2.0),
         ("yale-b", 4.0),
         ("yale-b", 8.0),
         ("pie-illum", 0.0),
+        ("pie-lights", 0.0),
         ("orl", 0.0),
         ("orl", 1.5),
     ] {
-        let (recipe, mut people) = people(set, sigma);
-        people.truncate(24);
+        let (recipe, mut people) = held_out(set, sigma);
+        // The embedding decides ORL, and was fitted to none of it.
+        if set == "orl" {
+            people.extend(crate::real_sets::people(set, Share::Fitted, sigma));
+        }
         let full = if set == "orl" { 6 } else { 16 };
         for enrolled in [1, full] {
             let templates: Vec<_> =
                 people.par_iter().map(|frames| Template::new(&recipe, &frames[..enrolled]).unwrap().0).collect();
-            let attempts = |(person, frames): (usize, &Vec<Frame>)| {
+            let attempts = |(person, frames): (usize, &Vec<Sample>)| {
                 let sets = frames[full..full + 4].chunks(1).chain([&frames[full..full + 3]]);
                 let probes = sets.filter_map(|set| Probe::new(&recipe, set, &PatchSelection::default()).ok());
                 let tries = probes.flat_map(|probe| {
@@ -69,24 +56,86 @@ fn the_false_match_rate_holds_with_one_person_enrolled_and_with_blur() {
             println!(
                 "{set}, blur {sigma}, {enrolled} enrolled: strangers {searches:.2}% and {verifications:.2}%, owners {owners:.0}%"
             );
-            assert!(searches <= 1.0 && verifications <= 0.1);
+            if searches > 1.0 || verifications > 0.1 || sigma == 0.0 && owners < 75.0 {
+                missed.push((set, sigma, enrolled));
+            }
         }
     }
+    assert_eq!(missed, []);
 }
 
 #[test]
 #[ignore = "needs the models and real faces"]
-fn clean_sets_enrol_and_most_sets_of_two_people_do_not() {
-    for set in ["yale-b", "pie-illum", "pie-lights", "orl", "caltech"] {
-        let (recipe, mut people) = people(set, 0.0);
-        let refused = |frames: &[Frame]| matches!(Enrolled::new(&recipe, frames), Err(SetError::TwoPeople { .. }));
-        let clean: Vec<&[Frame]> =
-            people.iter().flat_map(|frames| [6, 8, 16, 64].map(|count| &frames[..count.min(frames.len())])).collect();
-        assert_eq!(clean.par_iter().filter(|frames| refused(frames)).count(), 0, "clean sets of {set}");
-
-        people.retain(|frames| frames.len() >= 8);
-        let caught = people.par_windows(2).filter(|pair| refused(&[&pair[0][..8], &pair[1][..8]].concat())).count();
-        println!("{set}: {caught} of {} sets of 8 and 8 were refused", people.len() - 1);
-        assert!(4 * caught >= 3 * (people.len() - 1));
+fn no_clean_set_is_refused_sharp_or_blurred() {
+    let crops = ["yale-b", "pie-illum", "pie-lights"].map(|set| (set, 0.0));
+    let blurred = [("yale-b", 2.0), ("yale-b", 4.0), ("yale-b", 8.0), ("pie-illum", 1.0), ("orl", 1.5)];
+    let photos = ["orl", "caltech", "lfw", "cfp", "mfr2"].map(|set| (set, 0.0));
+    let mut missed = Vec::new();
+    for (set, sigma) in crops.into_iter().chain(blurred).chain(photos) {
+        let (recipe, people) = (recipe_of(set), [Share::Fitted, Share::HeldOut].map(|share| people(set, share, sigma)));
+        // One frontal photo and two opposite profiles are as far apart as three people, so CFP is enrolled whole.
+        let parts = if set == "cfp" { &[][..] } else { &[2, 3, 5, 8, 16] };
+        let sizes = |all: usize| parts.iter().copied().filter(move |&size| size < all).chain([all]);
+        let people = people.iter().flatten().filter(|samples| samples.len() > 1);
+        let sets: Vec<_> = people.flat_map(|samples| sizes(samples.len()).map(|size| &samples[..size])).collect();
+        let strays: Vec<_> = sets.par_iter().map(|set| Some(Enrolled::new(&recipe, set).ok()?.strays.len())).collect();
+        let refused: Vec<_> = sets.iter().zip(&strays).filter(|one| one.1.is_none()).map(|one| one.0.len()).collect();
+        let (left_out, images) = (strays.iter().flatten().sum::<usize>(), sets.iter().map(|set| set.len()).sum());
+        println!(
+            "{set}, blur {sigma}: of {} sets, refused {refused:?}; {left_out} of {images} images left out",
+            sets.len()
+        );
+        // A full profile or a mask may be too unlike the rest to be trusted with them.
+        if !refused.is_empty() || 100 * left_out > images && !["cfp", "mfr2"].contains(&set) {
+            missed.push((set, sigma));
+        }
     }
+    assert_eq!(missed, []);
+}
+
+#[test]
+#[ignore = "needs the models and real faces"]
+fn two_people_in_equal_parts_are_refused_and_a_stray_is_left_out() {
+    let mut missed = Vec::new();
+    for set in ["yale-b", "pie-illum", "pie-lights", "orl", "caltech"] {
+        let (recipe, mut people) = held_out(set, 0.0);
+        people.retain(|samples| samples.len() >= 8);
+        let enrol =
+            |pair: &[Vec<Sample>], others: usize| Enrolled::new(&recipe, &[&pair[0][..8], &pair[1][..others]].concat());
+        let refused: Vec<_> = people.par_windows(2).map(|pair| enrol(pair, 8).is_err()).collect();
+        let is_left_out =
+            |pair: &[Vec<Sample>]| enrol(pair, 1).is_ok_and(|one| one.strays.contains(&pair[1][0].digest()));
+        let (refused, left_out) =
+            (percent(&refused), percent(&people.par_windows(2).map(is_left_out).collect::<Vec<_>>()));
+        println!("{set}: {refused:.0}% of sets of 8 and 8 refused, and {left_out:.0}% of strays among 8 left out");
+        if refused < 75.0 || left_out < 70.0 {
+            missed.push(set);
+        }
+    }
+    assert!(missed.is_empty(), "{missed:?}");
+}
+
+/// Whether single Yale B crops name the first person, who is enrolled under three ids beside the others.
+fn first_is_matched(people: &[Vec<Sample>]) -> Vec<bool> {
+    let recipe = recipe_of("yale-b");
+    let mut gallery = Gallery::new(&recipe);
+    for (person, samples) in people.iter().enumerate() {
+        for (id, set) in samples.chunks(8).take(if person == 0 { 3 } else { 1 }).enumerate() {
+            gallery.insert((person, id), Template::new(&recipe, set).unwrap().0);
+        }
+    }
+    let is_named = |set: &[Sample]| {
+        let probe = Probe::new(&recipe, set, &PatchSelection::default()).ok()?;
+        Some(gallery.identify(&probe, &top(1)).matched?.0 == 0)
+    };
+    people[0][24..].par_chunks(1).map(|set| is_named(set) == Some(true)).collect()
+}
+
+#[test]
+#[ignore = "needs the models and real faces"]
+fn one_person_under_three_ids_is_still_matched_in_a_small_gallery() {
+    let people = held_out("yale-b", 0.0).1;
+    let share = percent(&people.windows(6).flat_map(first_is_matched).collect::<Vec<_>>());
+    println!("three ids: {share:.1}% matched");
+    assert!(share >= 95.0);
 }

@@ -21,6 +21,8 @@ pub struct Tally {
     left_out: Vec<Omission>,
     /// Images of which one face was used and the others were not.
     several_faces: Vec<Omission>,
+    /// People whose face already matches another subject.
+    duplicates: Vec<Omission>,
     /// People whose turn had not ended when the run stopped.
     pub remaining: usize,
 }
@@ -33,6 +35,8 @@ impl Tally {
             Change::None => self.unchanged += 1,
         }
         self.left_out.extend(unsent);
+        let others = enrolment.duplicates.iter().map(|other| format!("already matches {}", other.subject));
+        self.duplicates.extend(others.map(|reason| Omission::new(folder, reason)));
         self.leave_out_refused(folder, &enrolment.images);
         let choices = enrolment.images.iter().filter_map(ImageReport::choice);
         self.several_faces.extend(choices.map(|(name, taken)| Omission::new(&folder.join(name), taken)));
@@ -60,13 +64,16 @@ impl Tally {
         self.skipped.sort();
         self.left_out.sort();
         self.several_faces.sort();
+        self.duplicates.sort();
     }
 
     /// The totals come last, where they stay in view.
     pub fn describe(&self, gallery: &GalleryName) -> String {
-        let Self { created, updated, unchanged, skipped, left_out, several_faces, remaining } = self;
+        let Self { created, updated, unchanged, skipped, left_out, several_faces, duplicates, remaining } = self;
         let mut lines = Vec::new();
-        for (title, omissions) in [("Several faces", several_faces), ("Left out", left_out), ("Skipped", skipped)] {
+        let lists =
+            [("Several faces", several_faces), ("Same face", duplicates), ("Left out", left_out), ("Skipped", skipped)];
+        for (title, omissions) in lists {
             for (reason, paths) in by_reason(omissions.iter().map(|one| (one.path.as_str(), one.reason.as_str()))) {
                 lines.push(format!("{title}: {}", inert(reason)));
                 lines.extend(paths.into_iter().map(|path| format!("  {}", inert(path))));

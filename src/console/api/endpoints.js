@@ -182,11 +182,13 @@ export const getBasis = (gallery, id, signal) => requestBlob("GET", `${subjectUr
  * @param {string} gallery
  * @param {string} id
  * @param {ImageSet} set
- * @param {Transfer & {replace: boolean}} how
+ * @param {Transfer & {replace: boolean, skipCheck?: boolean}} how
  * @returns {Promise<import("./types.js").Enrolment>}
  */
-export const enrol = (gallery, id, set, { replace, ...transfer }) =>
-  requestJson(replace ? "PUT" : "POST", `${subjectUrl(gallery, id)}/images`, { ...transfer, body: form(set) });
+export const enrol = (gallery, id, set, { replace, skipCheck, ...transfer }) => {
+  const url = `${subjectUrl(gallery, id)}/images${query({ skip_check: skipCheck ? "true" : undefined })}`;
+  return requestJson(replace ? "PUT" : "POST", url, { ...transfer, body: form(set) });
+};
 
 /**
  * @param {string} gallery

@@ -69,7 +69,7 @@
  */
 
 /**
- * @typedef {Subject & {created: boolean, images: ImageOutcome[]}} Enrolment
+ * @typedef {Subject & {created: boolean, images: ImageOutcome[], duplicates: {subject: string}[]}} Enrolment
  * @typedef {{match: string | null, candidates: Candidate[], images: ImageOutcome[]}} Identification
  * @typedef {{patch: string, probe: string, subject: string}} ClosestPair
  */

@@ -9,6 +9,7 @@ import { button, card, el, fill, isolated } from "../ui/dom.js";
 import { succession } from "../ui/lifetime.js";
 import { notice, problemNotice, uploadProgress } from "../ui/states.js";
 import { count, sentence } from "../ui/wording.js";
+import { duplicatesNotice } from "./duplicates.js";
 
 /** @typedef {import("../api/types.js").Place} Place */
 
@@ -103,9 +104,10 @@ async function folderRow({ gallery }, set, signal) {
      */
     async send(running, onProgress) {
       try {
-        const { images } = await enrol(gallery.name, set.label, set, { signal: running, onProgress, replace });
-        const notes = remarks(set, images, signal);
-        show(tally(images), "used", "Enrolled", notes && el("details", {}, el("summary", {}, "Details"), notes));
+        const enrolment = await enrol(gallery.name, set.label, set, { signal: running, onProgress, replace });
+        const notes = remarks(set, enrolment.images, signal);
+        const details = notes && el("details", {}, el("summary", {}, "Details"), notes);
+        show(tally(enrolment.images), "used", "Enrolled", duplicatesNotice(gallery.name, enrolment), details);
         return true;
       } catch (error) {
         const { status, code, message } = asProblem(error);

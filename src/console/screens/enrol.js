@@ -1,6 +1,8 @@
 // Enrols one person, or hands a folder of several to `enrolFolders`.
 
 import { enrol, findSubject } from "../api/endpoints.js";
+import { asProblem } from "../api/problem.js";
+import { hasRole } from "../api/session.js";
 import { ENROLMENT_LIGHTS } from "../camera/lights.js";
 import { links } from "../routes.js";
 import { outcomes, setFailure } from "../sets/outcomes.js";
@@ -13,6 +15,7 @@ import { succession } from "../ui/lifetime.js";
 import { pagedList } from "../ui/pages.js";
 import { emptyState, load, notice, uploadProgress } from "../ui/states.js";
 import { count } from "../ui/wording.js";
+import { duplicatesNotice } from "./duplicates.js";
 import { enrolFolders } from "./enrol-folders.js";
 import { qualityCard } from "./quality.js";
 
@@ -92,8 +95,22 @@ function enrolPerson(place, staged, suggestedId, { signal, discard }) {
     fill(status, notice("info", "Cancelled", el("p", {}, caveat)));
   }
 
-  /** @param {ImageSet} set */
-  async function send(set) {
+  /**
+   * Offers an admin to overrule the check that the images show one person.
+   * @param {ImageSet} set
+   */
+  function overrule(set) {
+    if (!hasRole(place.caller, "admin")) return null;
+    const risk = "Everyone in them will match as this subject. The audit trail records the choice.";
+    const action = button("Enrol all anyway", () => send(set, true));
+    return notice("warning", "Are you sure that these images show one person?", el("p", {}, risk), el("div", "row", action));
+  }
+
+  /**
+   * @param {ImageSet} set
+   * @param {boolean} [skipCheck]
+   */
+  async function send(set, skipCheck = false) {
     const attempt = nextAttempt();
     const id = input.value.trim();
     try {
@@ -103,16 +120,18 @@ function enrolPerson(place, staged, suggestedId, { signal, discard }) {
       fill(status, panel);
       draft.inert = true;
       const replace = existing !== null && !gallery.recipe.keep_frames;
-      const enrolment = await enrol(gallery.name, id, set, { signal: attempt, onProgress, replace });
+      const enrolment = await enrol(gallery.name, id, set, { signal: attempt, onProgress, replace, skipCheck });
       draft.hidden = true;
       const images = outcomes(set, enrolment.images, send, signal);
-      fill(status, enrolled(gallery.name, enrolment), qualityCard(enrolment.quality), images);
+      const hasStrays = enrolment.images.some((image) => image.reason?.code === "another-person");
+      const notices = [duplicatesNotice(gallery.name, enrolment), hasStrays && overrule(set)];
+      fill(status, enrolled(gallery.name, enrolment), notices, qualityCard(enrolment.quality), images);
       status.querySelector("h2")?.focus();
       place.recount();
     } catch (error) {
       if (attempt.aborted) return;
       draft.inert = false;
-      fill(status, setFailure(error, set, send, signal));
+      fill(status, setFailure(error, set, send, signal), asProblem(error).code === "two-people" && overrule(set));
       status.scrollIntoView({ block: "nearest" });
     }
   }

@@ -1,9 +1,11 @@
 //! Fitting a recipe's models of strangers to faces of known people.
 
+mod covers;
 mod embedding;
 mod patches;
 mod regression;
 
+pub use covers::fit_covers;
 pub use embedding::fit_embedding;
 pub(crate) use patches::FRAMES_AT_ONCE;
 pub use patches::{ensure, fit};

@@ -1,5 +1,6 @@
 //! Fitting the model of strangers' patches.
 
+use std::array::from_fn;
 use std::sync::LazyLock;
 
 use faer::{Col, Mat};
@@ -10,16 +11,20 @@ use rayon::prelude::*;
 
 use super::regression::{fit_normal, round};
 use super::{FEWEST_PEOPLE, FitError};
-use crate::decision::Evidence;
-use crate::features::Sample;
+use crate::decision::{ALL_TERMS, Evidence};
+use crate::features::{Normalisation, Sample};
 use crate::registration::Frame;
 use crate::synthetic::{Head, Light};
-use crate::template::{Calibration, Distance, PatchSelection, Probe, Recipe, RecipeError, TERMS, Template, measure};
+use crate::template::{
+    Calibration, CoverModel, Distance, LightWeights, PatchSelection, Probe, Recipe, RecipeError, TERMS, Template,
+    measure,
+};
 
 /// People are compared within groups of this size, so the work grows linearly.
 const GROUP: usize = 12;
 /// The blur of templates and of probes, as shares of the frame's width.
-const BLURS: [(f32, f32); 6] = [(0.0, 0.0), (0.0, 0.0), (0.012, 0.012), (0.035, 0.035), (0.0, 0.02), (0.02, 0.0)];
+const BLURS: [(f32, f32); 7] =
+    [(0.0, 0.0), (0.0, 0.0), (0.012, 0.012), (0.028, 0.028), (0.0, 0.02), (0.02, 0.0), (0.055, 0.055)];
 const SET_SIZES: [usize; 3] = [1, 3, 16];
 /// Real faces differ more from synthetic ones than from each other.
 const SYNTHETIC_DOUBT: f64 = 1.5;
@@ -48,10 +53,13 @@ pub fn ensure(recipe: Recipe) -> Result<Recipe, RecipeError> {
 ///
 /// Set sizes, patches and sharpness are varied here, so the result holds beyond the data's own.
 pub fn fit<S: Into<Sample> + Clone + Sync>(recipe: &Recipe, sets: &[&[Vec<S>]]) -> Result<Calibration, FitError> {
+    // The heaviest blur leaves raw pixels nothing but the light, and would swamp what the others show.
+    let is_raw = recipe.settings().layers.iter().any(|layer| layer.normalisation == Normalisation::None);
+    let blurs = &BLURS[..BLURS.len() - usize::from(is_raw)];
     let mut samples = Vec::new();
     for people in sets.iter().filter(|people| people.len() >= FEWEST_PEOPLE) {
         let groups = people.chunks(people.len().div_ceil(people.len().div_ceil(GROUP)));
-        let rounds = groups.flat_map(|group| BLURS.map(|blurs| (group, blurs))).enumerate();
+        let rounds = groups.flat_map(|group| blurs.iter().map(move |&blurs| (group, blurs))).enumerate();
         let found: Vec<_> =
             rounds.flat_map(|(seed, (group, blurs))| strangers(recipe, group, blurs, seed as u64)).collect();
         // Each set counts the same, whatever its size.
@@ -96,12 +104,13 @@ fn strangers(
             for template in templates.iter().enumerate().filter_map(|(other, t)| t.as_ref().filter(|_| other != person))
             {
                 let mut measured = measure(&probe, template, Distance::default());
-                found.extend(Evidence::new(&probe, template, &measured.patches));
+                found.push(Evidence::new(&probe, &probe.shadings, template, &measured.patches));
                 measured.patches.shuffle(&mut rng);
                 measured.patches.truncate(*[1, 2, 3, 6].choose(&mut rng).unwrap_or(&1));
-                found.extend(Evidence::new(&probe, template, &measured.patches));
+                found.push(Evidence::new(&probe, &probe.shadings, template, &measured.patches));
             }
         }
+        found.retain(|evidence| !evidence.patches.is_empty());
         found
     };
     (0..people.len()).into_par_iter().flat_map_iter(probe_everyone).collect()
@@ -109,17 +118,24 @@ fn strangers(
 
 fn regress(recipe: &Recipe, samples: &[(Evidence, f64)]) -> Calibration {
     let patches = &recipe.settings().patches;
-    let design = Mat::from_fn(samples.len(), TERMS + patches.len(), |i, j| {
-        let Evidence { terms, patches, .. } = &samples[i].0;
-        terms.get(j).copied().unwrap_or_else(|| f64::from(patches.contains(&(j - TERMS))) / patches.len() as f64)
+    let observations: Vec<_> = samples.iter().filter_map(|(evidence, _)| evidence.observation()).collect();
+    let design = Mat::from_fn(samples.len(), ALL_TERMS + patches.len(), |i, j| {
+        let share_of_patch = || samples[i].0.mean(|one| f64::from(one.patch == j - ALL_TERMS));
+        observations[i].1.get(j).copied().or_else(share_of_patch).unwrap_or_default()
     });
-    let observed = Col::from_fn(samples.len(), |i| samples[i].0.observed);
+    let observed = Col::from_fn(samples.len(), |i| observations[i].0);
     let weights: Vec<f64> = samples.iter().map(|(_, weight)| *weight).collect();
-    let (mean, spread) = fit_normal(design.as_ref(), TERMS, &observed, &weights);
+    let (mean, spread) = fit_normal(design.as_ref(), ALL_TERMS, &observed, &weights);
+    let offsets = patches.iter().enumerate().map(|(j, patch)| (patch.name.clone(), round(mean[ALL_TERMS + j])));
     Calibration {
-        mean: std::array::from_fn(|j| round(mean[j])),
-        patches: patches.iter().enumerate().map(|(j, patch)| (patch.name.clone(), round(mean[TERMS + j]))).collect(),
-        spread: std::array::from_fn(|j| round(spread[j])),
+        mean: from_fn(|j| round(mean[j])),
+        patches: offsets.collect(),
+        spread: from_fn(|j| round(spread[j])),
         doubt: Calibration::DOUBT,
+        light: LightWeights {
+            mean: from_fn(|j| round(mean[TERMS + j])),
+            spread: from_fn(|j| round(spread[TERMS + j])),
+        },
+        covers: CoverModel::default(),
     }
 }

@@ -1,7 +1,9 @@
-//! A normal distribution whose mean and spread are both linear in some terms.
+//! Linear models: of a normal distribution, and of the odds between two classes.
 
 use faer::linalg::solvers::Solve;
 use faer::{Col, Mat, MatRef};
+
+const LOGISTIC_RIDGE: f64 = 1e-5;
 
 /// The weights of all the columns of `design` in the mean, and of its first `spread_terms` in the logarithm of the
 /// standard deviation. Each is found by least squares in turn, weighted by the other (Harvey 1976).
@@ -24,6 +26,26 @@ pub(super) fn fit_normal(
         spread += &step / (terms * &step).norm_max().max(1.0);
     }
     (mean, spread)
+}
+
+/// The weights of the log odds that `is_positive`, by Newton's method with a ridge on all but the constant.
+pub(super) fn fit_logistic(design: MatRef<'_, f64>, is_positive: &[bool], weights: &[f64]) -> Col<f64> {
+    let total: f64 = weights.iter().sum();
+    let mut fitted = Col::zeros(design.ncols());
+    for _ in 0..30 {
+        let chances: Vec<f64> = (design * &fitted).iter().map(|odds: &f64| (1.0 + (-odds).exp()).recip()).collect();
+        let curved = Mat::from_fn(design.nrows(), design.ncols(), |i, j| {
+            weights[i] / total * (chances[i] * (1.0 - chances[i])).max(1e-6) * design[(i, j)]
+        });
+        let errors = Col::from_fn(design.nrows(), |i| weights[i] / total * (f64::from(is_positive[i]) - chances[i]));
+        let (mut hessian, mut gradient) = (curved.transpose() * design, design.transpose() * errors);
+        for j in 1..design.ncols() {
+            hessian[(j, j)] += LOGISTIC_RIDGE;
+            gradient[j] -= LOGISTIC_RIDGE * fitted[j];
+        }
+        fitted += hessian.partial_piv_lu().solve(gradient);
+    }
+    fitted
 }
 
 /// As many digits as a fit can tell.

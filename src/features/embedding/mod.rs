@@ -1,21 +1,24 @@
 //! The learned embedding of a face, by SFace (Zhong and others 2021).
 
-mod average_face;
 mod exposure;
 
 use std::array::from_fn;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::models::{Model, Network, Tensor, WrongModel};
 use crate::registration::FaceCrop;
 use crate::simd::dot;
-use average_face::AVERAGE_FACE;
 
 /// The number of values in an embedding.
 pub(crate) const DIMENSIONS: usize = 128;
 /// Noise and scenery give embeddings that are weaker than this, and that all point one way.
 const FAINTEST_FACE: f32 = 7.0;
+
+/// The direction that the embeddings of all faces share. Stored templates depend on it, so it must never change
+/// under a released recipe version.
+static AVERAGE: LazyLock<Vec<f32>> =
+    LazyLock::new(|| serde_json::from_str(include_str!("average.json")).expect("the built-in average is valid"));
 
 /// The network that makes embeddings.
 pub struct Embedder(Network);
@@ -72,8 +75,8 @@ impl Embedding {
 
     /// The column that is compared: the values, without their part along the direction that all faces share.
     pub(crate) fn column(&self) -> [f32; DIMENSIONS] {
-        let average = AVERAGE_FACE.map(f32::from);
-        let along = dot(self.values(), &average) / dot(&average, &average);
+        let average = &*AVERAGE;
+        let along = dot(self.values(), average) / dot(average, average);
         from_fn(|at| self.0[at] - along * average[at])
     }
 }

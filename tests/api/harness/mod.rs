@@ -270,7 +270,11 @@ fn spawn(folder: &Path, arguments: &[String]) -> (Process, String) {
     if let Some(hub) = hub {
         command.env_remove("FACESPAN_OFFLINE").env("HF_ENDPOINT", hub);
     }
-    let child = command.args(arguments.iter().filter(|argument| !argument.starts_with(HUB))).stdout(log.try_clone().unwrap()).stderr(log).spawn();
+    let child = command
+        .args(arguments.iter().filter(|argument| !argument.starts_with(HUB)))
+        .stdout(log.try_clone().unwrap())
+        .stderr(log)
+        .spawn();
     let mut process = Process(child.unwrap());
     let url = wait_for(|| {
         let exited = process.0.try_wait().unwrap().is_some();

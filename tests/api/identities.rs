@@ -1,0 +1,75 @@
+//! One id is one person: strays, mixed probes, duplicates, and what a miss gives away.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::cli::{json_of, run, save};
+use crate::faces::{self, ALICE, BOB, STRANGER};
+use crate::harness::{LAB, Reply, TestApp, assert_mentions, column, send, subject};
+
+async fn post_as(app: &TestApp, key: &str, path: &str, files: &[faces::File]) -> Reply {
+    send(app.anonymous(Method::POST, path).bearer_auth(key).multipart(faces::form(files))).await
+}
+
+#[tokio::test]
+async fn a_stray_is_left_out_and_named_and_gains_nothing() {
+    let app = TestApp::start().await;
+    let stray = &faces::enrolment(BOB)[..1];
+    let reply = app.enrol("alice", &[&faces::enrolment(ALICE), stray].concat()).await.ok(201);
+    assert_eq!((&reply["image_count"], &reply["images"][12]["reason"]["code"]), (&json!(12), &json!("another-person")));
+    app.enrol("alice", stray).await.problem(422, "two-people");
+    assert_eq!(app.get(&subject("alice")).await.ok(200)["image_count"], 12);
+    assert_eq!(app.identify("", stray).await.ok(200)["match"], Value::Null);
+}
+
+#[tokio::test]
+async fn only_an_admin_overrules_the_check_and_the_audit_trail_records_it() {
+    let app = TestApp::start().await;
+    let (both, path) =
+        ([faces::enrolment(ALICE), faces::enrolment(BOB)].concat(), subject("pair") + "/images?skip_check=true");
+    app.enrol("pair", &both).await.problem(422, "two-people");
+    let clerk = app.new_key(json!({"name": "clerk", "role": "enrol"})).await;
+    post_as(&app, &clerk, &path, &both).await.problem(403, "forbidden");
+    save(&app, "both", &both);
+    let reply = json_of(&mut app.owner(&["enroll", "--gallery", "lab", "--skip-check", "pair", "both"]), 0);
+    assert_eq!(reply["image_count"], 24);
+    assert_eq!(app.get("/v1/audit?gallery=lab&subject=pair").await.ok(200)["entries"][0]["action"], "enrol-unchecked");
+}
+
+#[tokio::test]
+async fn a_probe_of_three_people_is_refused_with_its_cause() {
+    let app = TestApp::with_people().await;
+    let clip = [ALICE, STRANGER, STRANGER + 1].map(|person| faces::probe(person).remove(0));
+    assert_mentions(&app.identify("", &clip).await.problem(422, "two-people"), &["more than one person"]);
+    app.post_form(&(subject("alice") + "/verify"), faces::form(&clip)).await.problem(422, "two-people");
+}
+
+#[tokio::test]
+async fn a_face_that_is_already_enrolled_is_named_in_the_reply_and_the_commands() {
+    let app = TestApp::with_people().await;
+    assert_eq!(app.enrol("new", &faces::enrolment(STRANGER)).await.ok(201)["duplicates"], json!([]));
+    let reply = app.enrol("again", &faces::probe(ALICE)).await.ok(201);
+    assert_eq!(column(&reply["duplicates"], "/subject"), json!(["alice"]));
+    save(&app, "tree/robert", &faces::probe(BOB));
+    assert_mentions(&run(&mut app.owner(&["enroll-all", "--gallery", "lab", "tree"]), 0), &["already matches bob"]);
+    let said = run(&mut app.owner(&["enroll", "--gallery", "lab", "rob", "tree/robert"]), 0);
+    assert_mentions(&said, &["already matches bob", "already matches robert"]);
+}
+
+#[tokio::test]
+async fn a_match_key_learns_nothing_from_a_miss_and_its_run_of_misses_is_counted() {
+    let app = TestApp::with_people().await;
+    let (key, verify) = (app.new_key(json!({"name": "door", "role": "match"})).await, subject("alice") + "/verify");
+    let stranger = faces::probe(STRANGER);
+    for _ in 0..5 {
+        let reply = post_as(&app, &key, &verify, &stranger).await.ok(200);
+        assert_eq!(reply.as_object().unwrap().keys().filter(|field| *field != "images").collect::<Vec<_>>(), ["match"]);
+        post_as(&app, &key, &format!("{LAB}/identify"), &stranger).await.ok(200);
+    }
+    save(&app, "door", &stranger);
+    let said = run(app.command().args(["verify", "--api-key", &key, "--gallery", "lab", "alice", "door"]), 1);
+    assert_eq!(said.trim(), "No match.");
+    assert_mentions(&app.get("/metrics").await.text, &["facespan_miss_run{key=\"door\"} 11"]);
+    assert!(post_as(&app, &key, &verify, &faces::probe(ALICE)).await.ok(200)["distance"].is_number());
+    assert!(!app.get("/metrics").await.text.contains("key=\"door\""));
+}
