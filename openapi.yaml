@@ -1754,6 +1754,12 @@ components:
           description: Per comparison with one subject.
           default: 0.001
       additionalProperties: false
+    Feature:
+      type: string
+      description: A kind of subspace that a template holds. Each is calibrated by itself, and the decision weighs both.
+      enum:
+      - embedding
+      - patches
     FeatureScore:
       type: object
       description: How near a probe is to one subject in one feature.

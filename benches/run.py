@@ -71,7 +71,9 @@ def main() -> None:
         peers.geometry(timings, folder / "crops", folder)
         bench.call_library("geometry", folder)
         for kind in filter(lambda kind: kind.name != "crops", (folder / "sets").iterdir()):
-            peers.opencv_detect(timings, options.models / "face_detection_yunet_2023mar.onnx", f"3 × {kind.name}", read(kind)[:3])
+            peers.opencv_detect(
+                timings, options.models / "face_detection_yunet_2023mar.onnx", f"3 × {kind.name}", read(kind)[:3]
+            )
         bench.sets()
         for size in sizes:
             peers.faiss_scan(timings, size)

@@ -12,6 +12,7 @@ use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
 use super::problem::{self, Problem};
 use super::{auth, keyed_routes, operations, transfers};
+use crate::template::Feature;
 
 /// The browser itself then refuses any request to another origin.
 const DOCS_POLICY: &str = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'";
@@ -19,7 +20,7 @@ const DOCS_POLICY: &str = "default-src 'self' 'unsafe-inline' data: blob:; frame
 #[derive(OpenApi)]
 #[openapi(
     info(title = "facespan"),
-    components(schemas(Problem)),
+    components(schemas(Problem, Feature)),
     tags(
         (name = "galleries", description = "A gallery holds subjects that share one recipe."),
         (name = "subjects", description = "A subject is one person's enrolled images."),
