@@ -17,6 +17,8 @@ FROM ${RUNTIME_IMAGE}
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin facespan \
     && install -d -o facespan -g facespan -m 700 /data
 COPY --from=build /src/target/release/facespan /usr/local/bin/facespan
+# A database or a hub behind TLS is checked against these.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /models /usr/local/share/facespan/models
 USER 10001:10001
 WORKDIR /data

@@ -6,6 +6,9 @@ info:
     name: MIT
     identifier: MIT
   version: 0.1.0
+servers:
+- url: .
+  description: Wherever this document is served from
 paths:
   /healthz:
     get:
@@ -230,6 +233,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/SetForm'
@@ -371,9 +377,18 @@ paths:
           maxLength: 128
           minLength: 1
         example: default
+      - name: if_empty
+        in: query
+        description: Refuse if the gallery has subjects.
+        required: false
+        schema:
+          type: boolean
+          default: false
       responses:
+        '202':
+          description: Erased, and gone from the files once a backup or another reader lets it
         '204':
-          description: Erased
+          description: Erased, and gone from SQLite's files
         default:
           description: An error, told by its `code`
           content:
@@ -402,6 +417,13 @@ paths:
           maxLength: 128
           minLength: 1
         example: default
+      - name: skip_damaged
+        in: query
+        description: Leave out the subjects whose stored data is damaged, rather than refuse and name them.
+        required: false
+        schema:
+          type: boolean
+          default: false
       responses:
         '200':
           description: The file
@@ -484,6 +506,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/SetForm'
@@ -707,6 +732,8 @@ paths:
           minLength: 1
         example: alice
       responses:
+        '202':
+          description: Erased, and gone from the files once a backup or another reader lets it
         '204':
           description: Erased, with its frames and template, and gone from SQLite's files
         default:
@@ -850,6 +877,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/SetForm'
@@ -968,6 +998,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/SetForm'
@@ -1041,6 +1074,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/SetForm'
@@ -1123,6 +1159,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
           multipart/form-data:
             schema:
               $ref: '#/components/schemas/SetForm'
@@ -1729,7 +1768,7 @@ components:
       description: The face that the caller means.
     FailedSubject:
       type: object
-      description: A subject whose samples make no template under the new recipe.
+      description: A subject that cannot be rebuilt or exported.
       required:
       - subject
       - reason
@@ -1837,6 +1876,11 @@ components:
           items:
             $ref: '#/components/schemas/Candidate'
           description: Surest first. A `match` key gets only the matched subject.
+        damaged:
+          type: array
+          items:
+            type: string
+          description: Subjects that the search had to pass over, because their stored data is damaged. Not for a `match` key.
         images:
           type: array
           items:
@@ -1989,7 +2033,7 @@ components:
       additionalProperties: false
     Landmarks:
       type: object
-      description: Points as `[x, y]` in pixels of the upright image. Left and right are the image's.
+      description: Points as `[x, y]` in pixels of the upright image. Left and right are the viewer's, with the face upright.
       required:
       - left_eye
       - right_eye
@@ -2302,7 +2346,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/FailedSubject'
-          description: The subjects that kept a gallery from being rebuilt.
+          description: The subjects that kept a gallery from being rebuilt or exported.
     Quality:
       type: object
       description: The grade of a subject's images.
@@ -2813,6 +2857,11 @@ components:
           - string
           - 'null'
           description: The `cursor` of the next page, or null on the last.
+        damaged:
+          type: array
+          items:
+            type: string
+          description: The ids on this page whose records cannot be read.
     SubjectPatch:
       type: object
       required:
@@ -2824,7 +2873,7 @@ components:
       additionalProperties: false
     UnreadableGallery:
       type: object
-      description: A gallery whose stored recipe or codes cannot be read. It can only be erased.
+      description: A gallery whose stored recipe cannot be read. It can only be erased.
       required:
       - name
       - cause

@@ -19,7 +19,9 @@
 
 #![deny(unsafe_code)]
 
+mod cancellation;
 mod decision;
+mod draft;
 mod enrolment;
 pub mod eval;
 pub mod face;

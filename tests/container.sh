@@ -47,6 +47,7 @@ import_build_image() {
         --transform='s|^target/|src/target/|S' \
         -C "$roots/debian" . \
         -C "$roots/settings" .cargo \
+        -C / etc/ssl/certs/ca-certificates.crt \
         -C / "${toolchain#/}/bin" "${toolchain#/}/lib" "${cargo_home#/}/registry/"{cache,index} \
         -C "$PWD" target/release/{.fingerprint,build,deps} |
         docker import - "$name-build" \
@@ -82,6 +83,7 @@ docker build --network none --force-rm --tag "$name" \
 start
 [[ $(compose exec -T facespan id -u) == 10001 ]]
 [[ $(compose exec -T facespan facespan health) == ready ]]
+compose exec -T facespan grep --quiet CERTIFICATE /etc/ssl/certs/ca-certificates.crt
 key=$(compose exec -T facespan cat /data/facespan.key)
 facespan() {
     FACESPAN_API_KEY=$key target/release/facespan "$@"

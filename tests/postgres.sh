@@ -20,5 +20,8 @@ clean_up() {
 
 as_postgres initdb --auth trust --no-sync --encoding UTF8 --locale C.UTF-8
 trap clean_up EXIT
-as_postgres pg_ctl start --log "$folder/log" --options "-h 127.0.0.1 -p $port -k $folder -N 300 -c fsync=off"
-FACESPAN_TEST_POSTGRES=postgres://postgres@127.0.0.1:$port "$@"
+openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=postgres -addext basicConstraints=CA:FALSE \
+    -keyout "$folder/data/server.key" -out "$folder/data/server.crt" 2> /dev/null
+chown postgres "$folder"/data/server.*
+as_postgres pg_ctl start --log "$folder/log" --options "-h 127.0.0.1 -p $port -k $folder -N 300 -c fsync=off -c ssl=on"
+FACESPAN_TEST_POSTGRES_ROOT=$folder/data/server.crt FACESPAN_TEST_POSTGRES=postgres://postgres@127.0.0.1:$port "$@"

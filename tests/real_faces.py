@@ -46,6 +46,8 @@ CHECKS = [
         {"clean_enrolled": 99},
         {"clean_images_left_out": 1, "stray_gains_identity": 2, "added_gains_identity": 2, "crowd_of_3_enrolled": 2},
     ),
+    Check(None, "ways", dict.fromkeys(("mirrored", "upside_down", "sideways", "squeezed", "grey", "small_in_720p"), 95)),
+    Check(None, "groups", {"found": 97}),
     Check("yale-b", "lights-3", at_least={"rank1": 100}, at_most={"fnmr": 0}),
     Check("yale-b", "lights-1", at_least={"accepted": 99.5}, at_most={"fnmr": 0.7}),
     Check("yale-b", "harsh-1", at_least={"accepted": 97}, at_most={"fnmr": 3}),

@@ -74,3 +74,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The key {{ $labels.key }} has missed {{ $value }} times in a row. Someone may be trying face after face."
+      - alert: FacespanSubjectDamaged
+        expr: facespan_damaged_subjects > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot match someone whose stored data is damaged. `facespan check` names them."
+      - alert: FacespanWipePending
+        expr: facespan_wipe_pending == 1
+        for: 20m
+        labels: { severity: warning }
+        annotations:
+          summary: "Erased faces are still in the files of {{ $labels.instance }}. Another program may hold its database open."

@@ -29,7 +29,8 @@ services:
 
   replica-2:
     <<: *replica
-    build: ../..
+    # It runs the image that the first one builds.
+    pull_policy: never
 
   proxy:
     <<: *locked-down

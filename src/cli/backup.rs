@@ -2,22 +2,25 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::output::Format;
+use super::check;
+use super::output::{self, Format};
 use super::safeguards::{Overwrite, unless_interrupted};
-use super::serve::DEFAULT_DATABASE;
-use crate::service::{self, Database};
+use crate::service::{self, DEFAULT_DATABASE, Database, Findings};
 
-/// Copy the SQLite database, even while a server is using it
+/// Copy and check the SQLite database, even while a server is using it
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   facespan backup monday.backup
-  facespan backup --database /var/lib/facespan/facespan.db --overwrite /backups/latest.backup")]
+  facespan backup --database /var/lib/facespan/facespan.db --overwrite /backups/latest.backup
+
+Exit codes: 0 done, 1 done but the database is damaged, 2 error.")]
 pub struct Backup {
     /// The backup to write
     file: PathBuf,
@@ -64,15 +67,27 @@ impl DatabaseFile {
 }
 
 impl Backup {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self) -> Result<ExitCode> {
         let database = self.database.path()?;
         let real = fs::canonicalize(database).with_context(|| format!("cannot read {}", database.display()))?;
         ensure!(fs::canonicalize(&self.file).ok() != Some(real), "the backup cannot be the database itself");
         self.overwrite.check(&self.file)?;
-        let copied = unless_interrupted(async { Ok(service::back_up(database, &self.file).await?) }).await;
-        copied.with_context(|| format!("cannot back up {}", database.display()))?;
-        let (database, file) = (database.to_string_lossy(), self.file.to_string_lossy());
-        self.format.print(&json!({"database": database, "file": file}), &format!("Backed up {database} to {file}."))
+        let copied = unless_interrupted(self.copy(database)).await;
+        let (file, findings) = copied.with_context(|| format!("cannot back up {}", database.display()))?;
+        let (database, file) = (database.to_string_lossy(), file.to_string_lossy());
+        let text = format!("{}Backed up {database} to {file}.", check::describe(&findings));
+        self.format.print(&json!({"database": database, "file": file, "damaged": findings.damaged}), &text)?;
+        Ok(output::exit_code(findings.damaged.is_empty()))
+    }
+
+    /// Says which file it wrote. A copy with damage in it never takes the place of an earlier one, which may be sound.
+    async fn copy(&self, database: &Path) -> Result<(PathBuf, Findings)> {
+        let copy = service::Backup::of(database, &self.file).await?;
+        let findings = service::check(&Database::Sqlite(copy.path())).await?;
+        let spares_earlier = !findings.damaged.is_empty() && self.file.exists();
+        let file = if spares_earlier { self.file.with_added_extension("damaged") } else { self.file.clone() };
+        copy.finish(&file)?;
+        Ok((file, findings))
     }
 }
 
@@ -80,9 +95,8 @@ impl Restore {
     pub async fn run(self) -> Result<()> {
         let database = self.database.path()?;
         self.overwrite.check(database)?;
-        service::restore(&self.file, database)
-            .await
-            .with_context(|| format!("cannot restore {}", self.file.display()))?;
+        let restored = unless_interrupted(async { Ok(service::restore(&self.file, database).await?) }).await;
+        restored.with_context(|| format!("cannot restore {}", self.file.display()))?;
         let (database, file) = (database.to_string_lossy(), self.file.to_string_lossy());
         self.format.print(&json!({"database": database, "file": file}), &format!("Restored {database} from {file}."))
     }

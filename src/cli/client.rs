@@ -7,13 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use reqwest::header::RETRY_AFTER;
-use reqwest::{Certificate, Method, RequestBuilder, StatusCode, Url};
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::key_file;
 use super::output::{self, FailedSubject, ImageReport};
-use super::{key_file, serve};
-use crate::service::{GalleryName, SubjectId};
+use super::trust::{self, cryptography};
+use crate::service::{DEFAULT_DATABASE, GalleryName, SubjectId};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -51,7 +52,7 @@ pub struct Client {
 #[error("{}{}{}", output::inert(detail), output::left_out(images), output::failed(subjects))]
 pub struct Problem {
     status: u16,
-    code: String,
+    pub code: String,
     pub detail: String,
     #[serde(default)]
     pub images: Vec<ImageReport>,
@@ -69,8 +70,10 @@ impl Problem {
 
     /// Whether other images might have been taken.
     pub fn blames_the_set(&self) -> bool {
-        matches!((self.status, self.code.as_str()), (413 | 415 | 422, _) | (_, "frames-not-kept"))
-            && !matches!(self.code.as_str(), "no-detector" | "no-embedder")
+        matches!(
+            (self.status, self.code.as_str()),
+            (400 | 413 | 415 | 422, _) | (_, "frames-not-kept" | "subject-damaged")
+        ) && !matches!(self.code.as_str(), "no-detector" | "no-embedder")
     }
 }
 
@@ -89,7 +92,7 @@ impl Connection {
         let file = match &self.database {
             Some(database) => key_file::file_beside(database),
             None => key_file::noted_file(url.port_or_known_default()?)
-                .unwrap_or_else(|_| key_file::file_beside(serve::DEFAULT_DATABASE.as_ref())),
+                .unwrap_or_else(|_| key_file::file_beside(DEFAULT_DATABASE.as_ref())),
         };
         file.exists().then_some(file)
     }
@@ -100,15 +103,10 @@ fn http_url(text: &str) -> Result<Url> {
     url.context("expected a URL that starts with http:// or https://")
 }
 
-fn is_local(url: &Url) -> bool {
+pub fn is_local(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     let ip = host.trim_matches(['[', ']']).parse::<IpAddr>();
     host == "localhost" || ip.is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
-}
-
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
-pub fn cryptography() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }
 
 /// A client fit to reach `url`.
@@ -120,8 +118,7 @@ pub fn http_client(url: &Url, ca_cert: Option<&Path>) -> Result<reqwest::Client>
         // Loading the system's roots is slow, and fails where there are none.
         http = http.tls_certs_only([]);
     } else if let Some(file) = ca_cert {
-        let pem = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-        http = http.tls_certs_only(Certificate::from_pem_bundle(&pem)?);
+        http = http.tls_backend_preconfigured(trust::only(file)?);
     }
     if is_local(url) {
         http = http.no_proxy();
@@ -177,6 +174,15 @@ impl Client {
                 Err(Problem { retry_after: seconds.map(Duration::from_secs), ..problem }.into())
             }
         }
+    }
+
+    /// Sends an erasure, and warns if what it erased is still in the server's files.
+    pub async fn erase(&self, request: RequestBuilder) -> Result<()> {
+        if self.send(request).await?.status() == StatusCode::ACCEPTED {
+            eprintln!("Its bytes are still in the database's files, which a backup or another program is reading.");
+            eprintln!("The server wipes them as soon as it can.");
+        }
+        Ok(())
     }
 
     pub async fn json(&self, request: RequestBuilder) -> Result<Value> {

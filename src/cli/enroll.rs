@@ -4,15 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use clap::builder::BoolishValueParser;
-use reqwest::Method;
-use reqwest::multipart::Form;
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::client::{Client, Connection};
+use super::client::Connection;
+use super::destination::Destination;
 use super::files::ImageFiles;
-use super::galleries::{self, InGallery};
 use super::output::{self, Format, ImageReport};
 use super::subjects::Subject;
 use crate::service::{Duplicate, GalleryName, SubjectId};
@@ -39,22 +35,6 @@ pub struct Enroll {
     connection: Connection,
 }
 
-/// Where images go, and how.
-#[derive(Args)]
-pub struct Destination {
-    #[command(flatten)]
-    gallery: InGallery,
-    /// The images are faces cropped brow to chin; a new or unused gallery is set up for those
-    #[arg(long, env = "FACESPAN_ALIGNED", value_parser = BoolishValueParser::new())]
-    aligned: bool,
-    /// Drop the images that a subject already has
-    #[arg(long, env = "FACESPAN_REPLACE", value_parser = BoolishValueParser::new())]
-    replace: bool,
-    /// Take every image without checking that they show one person; needs an admin key
-    #[arg(long, env = "FACESPAN_SKIP_CHECK", value_parser = BoolishValueParser::new())]
-    skip_check: bool,
-}
-
 #[derive(Deserialize)]
 pub struct Enrolment {
     #[serde(flatten)]
@@ -77,25 +57,13 @@ impl Enroll {
         ensure!(!Path::new(id).is_file(), "{id} is a file; give the person's id first, and then the images");
         let client = self.connection.client()?;
         let form = self.images.form()?;
-        self.destination.prepare(&client).await?;
-        let reply = self.destination.enrol(&client, &self.subject, form).await?;
+        let preparation = self.destination.prepare(&client).await?;
+        let reply = self.destination.enrol(&client, &self.subject, form).await;
+        if reply.is_err() {
+            self.destination.undo(&client, preparation).await;
+        }
+        let reply = reply?;
         self.format.print(&reply, &Enrolment::deserialize(&reply)?.describe(self.destination.gallery()))
-    }
-}
-
-impl Destination {
-    pub fn gallery(&self) -> &GalleryName {
-        &self.gallery.name
-    }
-
-    pub async fn prepare(&self, client: &Client) -> Result<()> {
-        galleries::prepare(client, self.gallery(), self.aligned).await
-    }
-
-    pub async fn enrol(&self, client: &Client, subject: &SubjectId, form: Form) -> Result<Value> {
-        let method = if self.replace { Method::PUT } else { Method::POST };
-        let request = client.on_subject(method, self.gallery(), subject, &["images"]);
-        client.json(request.query(&[("skip_check", self.skip_check.then_some(true))]).multipart(form)).await
     }
 }
 

@@ -14,7 +14,8 @@ use super::files::ImageFiles;
 use super::galleries::InGallery;
 use super::identify::Features;
 use super::output::{self, Format, ImageReport};
-use super::safeguards::{Draft, Overwrite};
+use super::safeguards::{Overwrite, save};
+use crate::draft::Draft;
 use crate::service::{SubjectId, png};
 
 /// Show how near a set comes to a subject, feature by feature and patch by patch
@@ -67,7 +68,7 @@ impl Explain {
         let reply = client.json(request.query(&[("patches", &self.patches)]).multipart(self.images.form()?)).await?;
         let Explanation { features, patches, images } = Explanation::deserialize(&reply)?;
         if let Some(file) = &self.picture {
-            Draft::of(file)?.append(&side_by_side(&patches)?)?.replace()?;
+            save(file, &side_by_side(&patches)?, Draft::replace)?;
         }
         let rows = patches.into_iter().map(|pair| vec![pair.patch, format!("{:.3}", pair.angle)]);
         let table = output::table(&["patch", "radians, in the first layer"], rows);

@@ -1,9 +1,11 @@
 //! `facespan export` and `facespan import`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -11,7 +13,8 @@ use serde_json::json;
 use super::client::Connection;
 use super::galleries::InGallery;
 use super::output::Format;
-use super::safeguards::{Draft, Overwrite, unless_interrupted};
+use super::safeguards::{Overwrite, unless_interrupted, unwritable};
+use crate::draft::Draft;
 
 /// Save a gallery as one file
 #[derive(Args)]
@@ -21,6 +24,9 @@ Examples:
 pub struct Export {
     /// The file to write
     file: PathBuf,
+    /// Leave out the subjects whose stored data is damaged, rather than write no file
+    #[arg(long, env = "FACESPAN_SKIP_DAMAGED", value_parser = BoolishValueParser::new())]
+    skip_damaged: bool,
     #[command(flatten)]
     gallery: InGallery,
     #[command(flatten)]
@@ -60,12 +66,14 @@ impl Export {
     }
 
     async fn save(&self) -> Result<()> {
-        let (client, mut draft) = (self.connection.client()?, Draft::of(&self.file)?);
-        let mut reply = client.send(client.in_gallery(Method::GET, &self.gallery.name, &["export"])).await?;
+        let client = self.connection.client()?;
+        let draft = Draft::of(&self.file).with_context(|| unwritable(&self.file))?;
+        let request = client.in_gallery(Method::GET, &self.gallery.name, &["export"]);
+        let mut reply = client.send(request.query(&[("skip_damaged", self.skip_damaged.then_some(true))])).await?;
         while let Some(chunk) = reply.chunk().await.context("the export was cut short")? {
-            draft = draft.append(&chunk)?;
+            draft.file().write_all(&chunk).with_context(|| unwritable(&self.file))?;
         }
-        draft.replace()
+        draft.replace().with_context(|| unwritable(&self.file))
     }
 }
 

@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use reqwest::multipart::{Form, Part};
 use serde::Serialize;
 
+use super::folders::{Omission, files_at, start_of, unreadable};
 use super::output::inert;
-use super::video;
+use super::{heif, video};
 use crate::imaging::{self, Eyes, FaceBox, MAX_IMAGES};
 use crate::registration::FaceChoice;
 
@@ -24,19 +25,6 @@ pub struct ImageFiles {
     /// Which of several faces is meant, given as --eyes is: an index from the left, X,Y,WIDTH,HEIGHT or `auto`
     #[arg(long, env = "FACESPAN_FACE", value_name = "FACE", value_parser = parse_face)]
     face: Vec<Choice>,
-}
-
-/// A file or folder that was not used.
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Omission {
-    pub path: String,
-    pub reason: String,
-}
-
-impl Omission {
-    pub fn new(path: &Path, reason: impl Into<String>) -> Self {
-        Self { path: path.display().to_string(), reason: reason.into() }
-    }
 }
 
 fn four_numbers(text: &str) -> Result<[f32; 4]> {
@@ -73,29 +61,30 @@ impl ImageFiles {
 
     /// Adds the images to `form`, as the set that is named `field`, and warns of what it leaves out.
     pub fn attach(&self, form: Form, field: &'static str) -> Result<Form> {
-        let (form, unsent) = self.gather(form, field)?;
+        let (form, unsent) = self.gather(form, field, None)?;
         for Omission { path, reason } in unsent {
             eprintln!("{}", inert(&format!("left out {path}: {reason}")));
         }
         Ok(form)
     }
 
-    /// As [`Self::attach`], but returns what it leaves out.
-    pub fn gather(&self, mut form: Form, field: &'static str) -> Result<(Form, Vec<Omission>)> {
+    /// As [`Self::attach`], but returns what it leaves out. Images are named by their paths below `root`, if given.
+    pub fn gather(&self, mut form: Form, field: &'static str, root: Option<&Path>) -> Result<(Form, Vec<Omission>)> {
         let (mut files, mut unsent) = (Vec::new(), Vec::new());
         for path in &self.paths {
             files.extend(files_at(path, &mut unsent)?);
         }
         // Videos share the room that the other files leave.
-        let videos = files.iter().filter(|file| video::is_video(file)).count();
+        let videos = files.iter().filter(|file| imaging::is_video(&start_of(file))).count();
         let room = [MAX_IMAGES.saturating_sub(files.len() - videos), video::MAX_BYTES];
         let room = room.map(|room| (room / videos.max(1)).max(1));
 
         let mut counts = Vec::new();
         for file in &files {
-            let parts = match parts(file, room) {
+            let name = root.or(file.parent()).and_then(|root| file.strip_prefix(root).ok()).unwrap_or(file);
+            let parts = match parts(file, &name.to_string_lossy(), room) {
                 // As with a damaged image, the rest of the set is still of use.
-                Err(error) if files.len() > 1 && video::is_video(file) => {
+                Err(error) if files.len() > 1 && needs_converting(&start_of(file)) => {
                     unsent.push(Omission::new(file, format!("{error:#}")));
                     Vec::new()
                 }
@@ -109,11 +98,16 @@ impl ImageFiles {
     }
 }
 
-/// The file itself, or a video's frames.
-fn parts(file: &Path, [max_frames, max_bytes]: [usize; 2]) -> Result<Vec<Part>> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    if !video::is_video(file) {
-        return Ok(vec![Part::bytes(fs::read(file)?).file_name(name.into_owned())]);
+fn needs_converting(start: &[u8]) -> bool {
+    imaging::is_video(start) || imaging::heif_name(start).is_some()
+}
+
+/// The file itself, a HEIC photo as JPEG, or a video's frames.
+fn parts(file: &Path, name: &str, [max_frames, max_bytes]: [usize; 2]) -> Result<Vec<Part>> {
+    let start = start_of(file);
+    if !imaging::is_video(&start) {
+        let bytes = if needs_converting(&start) { heif::to_jpeg(file)? } else { fs::read(file)? };
+        return Ok(vec![Part::bytes(bytes).file_name(name.to_owned())]);
     }
     let frames = video::frames(file, max_frames, max_bytes)?.into_iter();
     Ok(frames.map(|(number, bytes)| Part::bytes(bytes).file_name(format!("{name}#{number}"))).collect())
@@ -127,35 +121,4 @@ fn add_fields(mut form: Form, field: &'static str, values: &[impl Serialize], co
         }
     }
     Ok(form)
-}
-
-fn unreadable(path: &Path) -> String {
-    format!("cannot read {}", path.display())
-}
-
-/// The file itself, or a folder's visible files by name. Subfolders usually hold other people.
-fn files_at(path: &Path, unsent: &mut Vec<Omission>) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut files = Vec::new();
-    for entry in visible(path)? {
-        // A broken link stands for images that are missing, which must not pass for a smaller set.
-        if fs::metadata(&entry).with_context(|| unreadable(&entry))?.is_file() {
-            files.push(entry);
-        } else {
-            unsent.push(Omission::new(&entry, "only the files directly in a person's folder are read"));
-        }
-    }
-    ensure!(!files.is_empty(), "{} has no files of its own, as one person's folder would", path.display());
-    Ok(files)
-}
-
-/// A folder's entries by name, without hidden ones and those that archivers and Windows leave behind.
-pub fn visible(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot read the folder {}", folder.display()))?;
-    paths.retain(|path| !imaging::is_clutter(&path.file_name().unwrap_or_default().to_string_lossy()));
-    paths.sort();
-    Ok(paths)
 }

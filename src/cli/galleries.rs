@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use super::recipe::{self, Fields, RecipeOptions, parse_rate};
 use super::safeguards::Confirmation;
 use crate::registration::Alignment;
 use crate::service::GalleryName;
-use crate::template::{Recipe, Settings};
+use crate::template::Settings;
 
 #[derive(Args)]
 pub struct InGallery {
@@ -125,7 +125,7 @@ impl Galleries {
                     found => Gallery::deserialize(found?)?.subjects.to_string(),
                 };
                 confirmation.to_erase(&format!("the gallery {name} and its subjects ({count})"))?;
-                client.send(client.in_gallery(Method::DELETE, &name, &[])).await?;
+                client.erase(client.in_gallery(Method::DELETE, &name, &[])).await?;
                 return self.format.print(&json!({"erased": name}), &format!("Erased the gallery {name}."));
             }
             Action::Show { name } => get(&client, &name).await?,
@@ -193,24 +193,7 @@ impl Gallery {
     }
 }
 
-/// Creates the gallery if it is missing. If `aligned`, one that is as new, as `default` starts out, is set up for crops.
-pub async fn prepare(client: &Client, name: &GalleryName, aligned: bool) -> Result<()> {
-    if let Some(found) = find(client, name).await? {
-        let Gallery { subjects, recipe, .. } = Gallery::deserialize(found)?;
-        if !aligned || recipe.alignment == Alignment::Aligned {
-            return Ok(());
-        }
-        ensure!(
-            subjects == 0 && recipe == *Recipe::default().settings(),
-            "the gallery {name} is set up for photos; leave out --aligned, or name another with --gallery"
-        );
-    }
-    let alignment = if aligned { Alignment::Aligned } else { Alignment::Detect };
-    let created = put(client, name, &json!({"alignment": alignment})).await;
-    created.map(drop).with_context(|| format!("cannot set up the gallery {name}"))
-}
-
-async fn find(client: &Client, name: &GalleryName) -> Result<Option<Value>> {
+pub async fn find(client: &Client, name: &GalleryName) -> Result<Option<Value>> {
     match get(client, name).await {
         Err(error) if Problem::has_code(&error, "gallery-not-found") => Ok(None),
         found => found.map(Some),
@@ -221,6 +204,6 @@ async fn get(client: &Client, name: &GalleryName) -> Result<Value> {
     client.json(client.in_gallery(Method::GET, name, &[])).await
 }
 
-async fn put(client: &Client, name: &GalleryName, recipe: &impl Serialize) -> Result<Value> {
+pub async fn put(client: &Client, name: &GalleryName, recipe: &impl Serialize) -> Result<Value> {
     client.json(client.in_gallery(Method::PUT, name, &[]).json(recipe)).await
 }

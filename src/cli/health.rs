@@ -1,5 +1,6 @@
 //! `facespan health`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::client::{Address, Client};
+use super::client::{Address, Client, is_local};
 use super::output::{Format, inert};
 use crate::service::ModelStatus;
 
@@ -25,12 +26,20 @@ Exit codes: 0 ready, 2 not. A server that lacks a model is ready for aligned cro
 pub struct Health {
     #[command(flatten)]
     address: Address,
+    /// The certificate that a server on this machine was started with, to reach it by HTTPS
+    #[arg(long, env = "FACESPAN_TLS_CERT", value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
 }
 
 impl Health {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(mut self) -> Result<()> {
+        // A container's health check has the server's variables, and so needs none of its own.
+        if self.tls_cert.is_some() && is_local(&self.address.url) {
+            let _ = self.address.url.set_scheme("https");
+            self.address.ca_cert = self.address.ca_cert.or(self.tls_cert);
+        }
         let client = Client::new(&self.address, None)?;
         let request = client.request(Method::GET, &["readyz"]).timeout(TIMEOUT);
         client.send(request).await?;

@@ -71,6 +71,8 @@ pub struct Identification {
     #[serde(rename = "match")]
     pub matched: Option<String>,
     pub candidates: Vec<Candidate>,
+    #[serde(default)]
+    damaged: Vec<String>,
     images: Vec<ImageReport>,
 }
 
@@ -113,7 +115,9 @@ impl Identify {
 }
 
 fn describe(identification: &Identification) -> String {
-    let left_out = output::left_out(&identification.images);
+    let damaged =
+        identification.damaged.iter().map(|id| format!("\n  passed over {}, which is damaged", output::inert(id)));
+    let left_out = output::left_out(&identification.images) + &damaged.collect::<String>();
     // The gallery is empty, or the key may see no one but a match.
     if identification.candidates.is_empty() {
         return format!("No match{left_out}");

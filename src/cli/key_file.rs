@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 
-use super::safeguards::Draft;
+use super::safeguards::save;
+use crate::draft::Draft;
 use crate::service::generate_key;
 
 /// An empty value, which Compose makes of an unset variable, is no key.
@@ -29,7 +30,7 @@ pub fn read(file: &Path) -> Result<String> {
 
 pub fn read_or_create(file: &Path) -> Result<String> {
     if !file.exists() {
-        Draft::of(file)?.append(format!("{}\n", generate_key()).as_bytes())?.create()?;
+        save(file, format!("{}\n", generate_key()).as_bytes(), Draft::create)?;
     }
     read(file)
 }

@@ -39,6 +39,9 @@ pub async fn print_pages<R: Row>(client: &Client, first: RequestBuilder, limit: 
         let request = if cursor.is_null() { request } else { request.query(&[("cursor", &cursor)]) };
         let page = client.json(request).await?;
         let items = Vec::<Value>::deserialize(&page[R::LIST])?;
+        for id in page["damaged"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            eprintln!("{} is damaged, and is not listed.", output::inert(id));
+        }
         let start = if cursor.is_null() { format!("{{\"{}\": [", R::LIST) } else { String::new() };
         (left, cursor) = (left.saturating_sub(items.len()), page["next_cursor"].clone());
         let is_last = left == 0 || cursor.is_null();

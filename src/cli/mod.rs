@@ -2,9 +2,11 @@
 
 mod audit;
 mod backup;
+mod check;
 mod client;
 mod completions;
 mod demo;
+mod destination;
 mod detect;
 mod enroll;
 mod enroll_all;
@@ -12,8 +14,10 @@ mod eval;
 mod explain;
 mod export;
 mod files;
+mod folders;
 mod galleries;
 mod health;
+mod heif;
 mod identify;
 mod key_file;
 mod keys;
@@ -26,7 +30,10 @@ mod rebuild;
 mod recipe;
 mod safeguards;
 mod serve;
+mod signals;
 mod subjects;
+mod tool;
+mod trust;
 mod verify;
 mod video;
 
@@ -76,6 +83,7 @@ enum Command {
     Import(export::Import),
     Backup(backup::Backup),
     Restore(backup::Restore),
+    Check(check::Check),
     Keys(keys::Keys),
     Audit(audit::Audit),
     Health(health::Health),
@@ -96,12 +104,15 @@ pub async fn run() -> ExitCode {
 
 impl Command {
     async fn run(self) -> Result<ExitCode> {
+        signals::survive_file_size_limit()?;
         let done = match self {
             Self::EnrollAll(enroll_all) => return enroll_all.run().await,
             Self::Identify(identify) => return identify.run().await,
             Self::Verify(verify) => return verify.run().await,
             Self::Compare(compare) => return compare.run().await,
             Self::Detect(detect) => return detect.run().await,
+            Self::Backup(backup) => return backup.run().await,
+            Self::Check(check) => return check.run().await,
             Self::Demo(demo) => demo.run().await,
             Self::Serve(serve) => serve.run().await,
             Self::Enroll(enroll) => enroll.run().await,
@@ -111,7 +122,6 @@ impl Command {
             Self::Rebuild(rebuild) => rebuild.run().await,
             Self::Export(export) => export.run().await,
             Self::Import(import) => import.run().await,
-            Self::Backup(backup) => backup.run().await,
             Self::Restore(restore) => restore.run().await,
             Self::Keys(keys) => keys.run().await,
             Self::Audit(audit) => audit.run().await,

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use axum::http::HeaderValue;
 use clap::Args;
 use reqwest::Url;
+use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
-use super::client::cryptography;
+use super::trust::{cryptography, read_certificates};
 use crate::http::Origins;
 
 #[derive(Args)]
@@ -38,10 +38,7 @@ pub struct ClientOptions {
 impl TlsOptions {
     pub fn load(&self) -> Result<Option<Arc<rustls::ServerConfig>>> {
         let (Some(chain_file), Some(key_file)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
-        let unreadable = || format!("cannot read a PEM certificate from {}", chain_file.display());
-        let chain: Vec<_> =
-            CertificateDer::pem_file_iter(chain_file).and_then(Iterator::collect).with_context(unreadable)?;
-        ensure!(!chain.is_empty(), unreadable());
+        let chain = read_certificates(chain_file)?;
         let key = PrivateKeyDer::from_pem_file(key_file)
             .with_context(|| format!("cannot read an unencrypted PEM private key from {}", key_file.display()))?;
         let config = rustls::ServerConfig::builder_with_provider(cryptography().into());

@@ -32,6 +32,7 @@ pub struct ImageReport {
 
 #[derive(Debug, Deserialize)]
 struct Reason {
+    code: String,
     detail: String,
 }
 
@@ -40,7 +41,7 @@ struct Several {
     selection: String,
 }
 
-/// A subject that could not be rebuilt.
+/// A subject that could not be rebuilt or exported.
 #[derive(Debug, Deserialize)]
 pub struct FailedSubject {
     subject: String,
@@ -58,6 +59,11 @@ impl ImageReport {
     /// Its name and why it was left out, if it was.
     pub fn refusal(&self) -> Option<(&str, &str)> {
         Some((&self.name, &self.reason.as_ref()?.detail))
+    }
+
+    /// The code of the reason that it was left out for.
+    pub fn code(&self) -> Option<&str> {
+        Some(&self.reason.as_ref()?.code)
     }
 
     /// Its name and which face was taken, if it had several.
@@ -106,7 +112,7 @@ pub fn inert(text: &str) -> String {
 }
 
 /// The names that go with each reason.
-pub fn by_reason<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> BTreeMap<&'a str, Vec<&'a str>> {
+fn by_reason<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> BTreeMap<&'a str, Vec<&'a str>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     pairs.for_each(|(name, reason)| groups.entry(reason).or_default().push(name));
     groups
@@ -124,8 +130,7 @@ pub fn left_out(images: &[ImageReport]) -> String {
 
 /// A new line for each subject, with its reason.
 pub fn failed(subjects: &[FailedSubject]) -> String {
-    let line =
-        |one: &FailedSubject| format!("\n  cannot rebuild {}: {}", inert(&one.subject), inert(&one.reason.detail));
+    let line = |one: &FailedSubject| format!("\n  {}: {}", inert(&one.subject), inert(&one.reason.detail));
     subjects.iter().map(line).collect()
 }
 

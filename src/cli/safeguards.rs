@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::{self, Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use tempfile::NamedTempFile;
+
+use super::signals::stop_signal;
+use crate::draft::Draft;
 
 const SQLITE_MAGIC: &[u8; 16] = b"SQLite format 3\0";
 
@@ -23,12 +25,6 @@ pub struct Overwrite {
     /// Replace the file if it exists
     #[arg(long, env = "FACESPAN_OVERWRITE", value_parser = BoolishValueParser::new())]
     overwrite: bool,
-}
-
-/// A file that appears whole or not at all, and for its owner alone.
-pub struct Draft<'a> {
-    destination: &'a Path,
-    file: NamedTempFile,
 }
 
 impl Confirmation {
@@ -60,44 +56,21 @@ impl Overwrite {
     }
 }
 
-impl<'a> Draft<'a> {
-    pub fn of(destination: &'a Path) -> Result<Self> {
-        let folder = path::absolute(destination)?.with_file_name("");
-        let file = NamedTempFile::with_prefix_in("facespan-unfinished-", folder);
-        Ok(Self { destination, file: file.with_context(|| unwritable(destination))? })
-    }
-
-    pub fn append(mut self, bytes: &[u8]) -> Result<Self> {
-        self.file.write_all(bytes).with_context(|| unwritable(self.destination))?;
-        Ok(self)
-    }
-
-    /// Takes the place of any file of that name.
-    pub fn replace(self) -> Result<()> {
-        self.finish(|file, destination| file.persist(destination))
-    }
-
-    /// Fails if there is a file of that name.
-    pub fn create(self) -> Result<()> {
-        self.finish(|file, destination| file.persist_noclobber(destination))
-    }
-
-    fn finish(self, persist: fn(NamedTempFile, &Path) -> Result<File, tempfile::PersistError>) -> Result<()> {
-        let Self { destination, file } = self;
-        file.as_file().sync_all().with_context(|| unwritable(destination))?;
-        persist(file, destination).map(drop).map_err(|failure| failure.error).with_context(|| unwritable(destination))
-    }
+/// Writes a whole file, which `finish` puts in place.
+pub fn save(file: &Path, bytes: &[u8], finish: fn(Draft) -> io::Result<()>) -> Result<()> {
+    let draft = Draft::of(file).and_then(|draft| draft.file().write_all(bytes).map(|()| draft));
+    draft.and_then(finish).with_context(|| unwritable(file))
 }
 
-/// Drops `writing` at Ctrl-C. Dying of the signal would leave its draft behind, with faces in it.
-pub async fn unless_interrupted(writing: impl Future<Output = Result<()>>) -> Result<()> {
+/// Drops `writing` when the program is told to stop. Dying of the signal would leave its draft behind, with faces in it.
+pub async fn unless_interrupted<T>(writing: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::select! {
         biased;
-        _ = tokio::signal::ctrl_c() => bail!("interrupted; nothing was written"),
+        () = stop_signal()? => bail!("interrupted; nothing was written"),
         written = writing => written,
     }
 }
 
-fn unwritable(file: &Path) -> String {
+pub fn unwritable(file: &Path) -> String {
     format!("cannot write {}", file.display())
 }

@@ -16,10 +16,10 @@ use tracing_subscriber::prelude::*;
 use super::key_file;
 use super::model_files::{Download, ModelFiles, ModelFolder};
 use super::network::{ClientOptions, TlsOptions};
+use super::signals::stop_signal;
 use crate::http::{self, Access, Samples, Transport};
-use crate::service::{self, Database, Service};
+use crate::service::{self, DEFAULT_DATABASE, Database, Service};
 
-pub const DEFAULT_DATABASE: &str = "facespan.db";
 /// A stalled client must not keep the server from stopping.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(25);
 
@@ -193,29 +193,6 @@ impl Server {
     }
 }
 
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    // Once SIGXFSZ is caught, a limit on file size fails the write as a full disk does, and kills nothing.
-    drop(signal(SignalKind::from_raw(25))?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
-}
-
 pub fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
     // Any other word would be taken for a module's name, and silence the whole log.
     let is_known =
@@ -225,6 +202,8 @@ pub fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
     let logger = tracing_subscriber::registry().with(filter);
     let lines = tracing_subscriber::fmt::layer()
         .with_target(false)
+        // It would report a log on a full disk to that same log, and panic.
+        .log_internal_errors(false)
         .with_writer(std::io::stderr)
         .with_ansi(std::io::stderr().is_terminal());
     match format {

@@ -14,7 +14,8 @@ use super::client::{Client, Connection, Problem};
 use super::galleries::InGallery;
 use super::listing::{self, Row};
 use super::output::{self, Format};
-use super::safeguards::{Confirmation, Draft};
+use super::safeguards::{Confirmation, save};
+use crate::draft::Draft;
 use crate::enrolment::Quality;
 use crate::service::{Metadata, SubjectId};
 use crate::template::Report;
@@ -114,7 +115,7 @@ impl Subjects {
             }
             Action::Erase { subject, confirmation } => {
                 confirmation.to_erase(&format!("{subject} from {gallery}"))?;
-                client.send(client.on_subject(Method::DELETE, gallery, &subject, &[])).await?;
+                client.erase(client.on_subject(Method::DELETE, gallery, &subject, &[])).await?;
                 return self.format.print(&json!({"erased": subject}), &format!("Erased {subject} from {gallery}."));
             }
             Action::Show { subject } => client.json(client.on_subject(Method::GET, gallery, &subject, &[])).await?,
@@ -133,13 +134,13 @@ async fn save_pictures(client: &Client, get: impl Fn(&[&str]) -> RequestBuilder,
     let basis = client.send(get(&["basis"])).await?.bytes().await?;
     // A folder in use could mix two people's frames.
     fs::create_dir(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
-    Draft::of(&folder.join("basis.png"))?.append(&basis)?.create()?;
+    save(&folder.join("basis.png"), &basis, Draft::create)?;
     for index in 0..count {
         let frame = match client.send(get(&["frames", &index.to_string()])).await {
             Err(error) if Problem::has_code(&error, "frames-not-kept") => return Ok(0),
             reply => reply?.bytes().await?,
         };
-        Draft::of(&folder.join(format!("frame-{index}.png")))?.append(&frame)?.create()?;
+        save(&folder.join(format!("frame-{index}.png")), &frame, Draft::create)?;
     }
     Ok(count)
 }

@@ -1,28 +1,20 @@
 //! Frames of a video, through the system's ffmpeg.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{self, Path};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::output::inert;
-use crate::imaging;
+use super::tool;
 
 /// What a set's frames may weigh, to stay under a server's default limit on a request.
 pub const MAX_BYTES: usize = 200 << 20;
-/// A face gains nothing from a longer side.
-const SCALE: &str = "scale='min(1920,iw)':'min(1920,ih)':force_original_aspect_ratio=decrease";
-
-/// A pipe is never taken for a video, because looking would use up its start.
-pub fn is_video(file: &Path) -> bool {
-    let mut start = Vec::new();
-    file.is_file()
-        && File::open(file).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
-        && imaging::is_video(&start)
-}
+/// Makes the pixels square, and the long side at most 1,920 of them, beyond which a face gains nothing.
+pub const SCALE: &str = "scale='max(iw,iw*sar)':'max(ih,ih/sar)',setsar=1,\
+                         scale='min(1920,iw)':'min(1920,ih)':force_original_aspect_ratio=decrease";
+pub const REMEDY: &str = "install ffmpeg 5.1 or later";
 
 /// Frames spread evenly over the whole video, as JPEG files, each with its number from 1.
 pub fn frames(video: &Path, max_frames: usize, max_bytes: usize) -> Result<Vec<(usize, Vec<u8>)>> {
@@ -50,10 +42,5 @@ pub fn frames(video: &Path, max_frames: usize, max_bytes: usize) -> Result<Vec<(
 }
 
 fn run(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.args(["-v", "error"]).stdin(Stdio::null()).output();
-    let output = output.with_context(|| format!("a video needs `{program}`; install ffmpeg 5.1 or later"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{program} failed: {}", inert(complaint.lines().last().unwrap_or_default()));
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    tool::run(command.args(["-v", "error"]), REMEDY)
 }

@@ -1,8 +1,9 @@
 //! Who is calling, and whether their key allows the route.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::extract::{MatchedPath, RawPathParams, Request, State};
+use axum::extract::{ConnectInfo, MatchedPath, RawPathParams, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -19,6 +20,10 @@ pub enum Access {
     /// Holders of a stored key, or of the owner's key with this hash. Hashes compare in constant time.
     Key(blake3::Hash),
 }
+
+/// Marks the reply to a request that had a valid key.
+#[derive(Clone)]
+pub struct Keyed;
 
 #[derive(Clone)]
 pub struct Gate {
@@ -48,6 +53,7 @@ pub fn least_role(method: &Method, route: &str) -> Role {
 /// Runs before any of the body is read, and leaves the [`Caller`] for the handler.
 pub async fn admit(
     State(gate): State<Gate>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
     route: MatchedPath,
     parameters: std::result::Result<RawPathParams, axum::extract::rejection::RawPathParamsRejection>,
     mut request: Request,
@@ -55,7 +61,7 @@ pub async fn admit(
 ) -> Result<Response> {
     // A replica that is behind might know a key that has been revoked.
     gate.service.ready().await?;
-    let caller = gate.caller(request.headers()).await?;
+    let caller = gate.caller(request.headers(), client).await?;
     caller.spend_request()?;
     caller.require_role(least_role(request.method(), route.as_str()))?;
     let bad_path = |cause: &dyn std::fmt::Display| Problem::of_status(StatusCode::BAD_REQUEST, cause);
@@ -66,11 +72,12 @@ pub async fn admit(
     request.extensions_mut().insert(caller);
     let mut response = next.run(request).await;
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.extensions_mut().insert(Keyed);
     Ok(response)
 }
 
 impl Gate {
-    async fn caller(&self, headers: &HeaderMap) -> Result<Caller> {
+    async fn caller(&self, headers: &HeaderMap, client: SocketAddr) -> Result<Caller> {
         let Access::Key(owner) = &self.access else {
             return self.origins.refuse_other_sites(headers).map(|()| Rights::anonymous());
         };
@@ -79,6 +86,9 @@ impl Gate {
             Some(hash) => self.service.caller(&hash).await,
             None => None,
         };
+        if caller.is_none() {
+            tracing::warn!(client = %client.ip().to_canonical(), "a request had no valid key");
+        }
         let detail = "send a valid API key as `Authorization: Bearer KEY`";
         caller.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail))
     }

@@ -5,18 +5,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::{ConnectInfo, Request};
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_io_timeout::TimeoutWriter;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::either::Either;
 
-/// More wait in the system's backlog.
-const MAX_CONNECTIONS: u32 = 2_048;
+use super::auth::Keyed;
+use super::eviction::{OpenConnections, Place};
+
 /// The most that a connection buffers, and so the largest head of a request.
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -29,18 +33,18 @@ pub struct Transport {
 
 /// Serves until `stop`, and then until the requests in flight are answered.
 pub async fn serve(mut listener: TcpListener, router: Router, transport: Transport, stop: impl Future<Output = ()>) {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+    let open = Arc::new(OpenConnections::new());
     let stopping = watch::Sender::new(false);
     let accepting = async {
-        while let Ok(place) = places.clone().acquire_owned().await {
+        loop {
             // axum's `accept` waits out errors such as too many open files.
-            let (stream, _) = axum::serve::Listener::accept(&mut listener).await;
-            let connection = transport.clone().converse(stream, router.clone(), stopping.subscribe());
+            let (stream, client) = axum::serve::Listener::accept(&mut listener).await;
+            let place = Arc::new(open.admit(client).await);
+            let connection = transport.clone().converse(stream, router.clone(), place.clone(), stopping.subscribe());
             tokio::spawn(async move {
-                if let Err(error) = connection.await {
+                if let Some(Err(error)) = place.unless_evicted(connection).await {
                     tracing::debug!("a connection ended: {error:#}");
                 }
-                drop(place);
             });
         }
     };
@@ -58,6 +62,7 @@ impl Transport {
         self,
         stream: TcpStream,
         router: Router,
+        place: Arc<Place>,
         mut stopping: watch::Receiver<bool>,
     ) -> anyhow::Result<()> {
         stream.set_nodelay(true)?;
@@ -69,9 +74,20 @@ impl Transport {
             None => Either::Right(stream),
         };
 
+        let router = TowerToHyperService::new(router);
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(place.client));
+            let (place, reply) = (place.clone(), router.call(request));
+            async move {
+                place.begin_request();
+                let reply = reply.await;
+                place.end_request(reply.as_ref().is_ok_and(|reply| reply.extensions().get::<Keyed>().is_some()));
+                reply
+            }
+        });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(self.client_timeout).max_buf_size(BUFFER_BYTES);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+        let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
         tokio::select! {
             ended = connection.as_mut() => return Ok(ended?),
             _ = stopping.changed() => connection.as_mut().graceful_shutdown(),

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::AppState;
 use super::extract::{JsonBody, NoOptions};
 use super::problem::Result;
-use crate::service::{Caller, GalleryName, GallerySummary, Service, UnreadableGallery};
+use crate::service::{Caller, Erasure, GalleryName, GallerySummary, Service, UnreadableGallery};
 use crate::template::RecipeRequest;
 
 pub fn routes() -> OpenApiRouter<AppState> {
@@ -28,6 +28,16 @@ pub struct GalleryPath {
     pub gallery: GalleryName,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct EraseQuery {
+    /// Refuse if the gallery has subjects.
+    #[serde(default)]
+    #[param(default = false)]
+    if_empty: bool,
+}
+
 #[derive(Serialize, ToSchema)]
 struct GalleryList {
     galleries: Vec<GallerySummary>,
@@ -37,6 +47,13 @@ struct GalleryList {
 
 pub fn created_or_ok(created: bool) -> StatusCode {
     if created { StatusCode::CREATED } else { StatusCode::OK }
+}
+
+pub fn status_of(erasure: Erasure) -> StatusCode {
+    match erasure {
+        Erasure::Wiped => StatusCode::NO_CONTENT,
+        Erasure::WipePending => StatusCode::ACCEPTED,
+    }
 }
 
 /// List the galleries
@@ -90,15 +107,17 @@ async fn get_gallery(
 ///
 /// Its subjects go with it. `default` comes back empty, with the default recipe.
 #[utoipa::path(
-    delete, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath),
-    responses((status = NO_CONTENT, description = "Erased"))
+    delete, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath, EraseQuery),
+    responses(
+        (status = NO_CONTENT, description = "Erased, and gone from SQLite's files"),
+        (status = ACCEPTED, description = "Erased, and gone from the files once a backup or another reader lets it"),
+    )
 )]
 async fn erase_gallery(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(path): Path<GalleryPath>,
-    _: Query<NoOptions>,
+    Query(EraseQuery { if_empty }): Query<EraseQuery>,
 ) -> Result<StatusCode> {
-    service.erase_gallery(&caller, path.gallery).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(status_of(service.erase_gallery(&caller, path.gallery, if_empty).await?))
 }

@@ -11,7 +11,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
-use super::extract::Count;
+use super::extract::{Binary, Count};
 use super::galleries::GalleryPath;
 use super::problem::Result;
 use super::sets::{ImageSet, PairForm, PairJson, SetForm, SetJson, SetPair};
@@ -73,7 +73,7 @@ match_query!(SearchQuery {
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/identify", tag = "matching",
     params(GalleryPath, SearchQuery),
-    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
     responses((status = OK, description = "The match and the candidates", body = Identification))
 )]
 async fn identify(
@@ -92,7 +92,7 @@ async fn identify(
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/subjects/{subject}/verify", tag = "matching",
     params(SubjectPath, PairQuery),
-    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
     responses((status = OK, description = "The decision and the distance", body = Verification))
 )]
 async fn verify(

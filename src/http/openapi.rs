@@ -2,6 +2,7 @@
 
 use axum::Router;
 use axum::http::{HeaderValue, Method, header};
+use axum::response::Html;
 use axum::routing::get;
 use swagger_ui_dist::{ApiDefinition, OpenApiSource};
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -17,9 +18,23 @@ use crate::template::Feature;
 /// The browser itself then refuses any request to another origin.
 const DOCS_POLICY: &str = "default-src 'self' 'unsafe-inline' data: blob:; frame-ancestors 'none'";
 
+/// Its links are relative, so that it works under a proxy's path prefix.
+const DOCS_PAGE: &str = r##"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>facespan API</title>
+<link rel="stylesheet" href="docs/ui/swagger-ui.css">
+<div id="swagger-ui"></div>
+<script src="docs/ui/swagger-ui-bundle.js"></script>
+<script>SwaggerUIBundle({ url: new URL("openapi.yaml", location).href, dom_id: "#swagger-ui" });</script>
+</html>
+"##;
+
 #[derive(OpenApi)]
 #[openapi(
     info(title = "facespan"),
+    servers((url = ".", description = "Wherever this document is served from")),
     components(schemas(Problem, Feature)),
     tags(
         (name = "galleries", description = "A gallery holds subjects that share one recipe."),
@@ -67,12 +82,13 @@ fn operations_of(path: &mut PathItem) -> impl Iterator<Item = (Method, &mut Oper
 
 pub fn pages() -> Router {
     let docs = swagger_ui_dist::generate_routes(ApiDefinition {
-        uri_prefix: "/docs",
+        uri_prefix: "/docs/ui",
         api_definition: OpenApiSource::Uri("/openapi.yaml"),
         title: Some("facespan API"),
     });
     let policy = HeaderValue::from_static(DOCS_POLICY);
     let yaml = ([(header::CONTENT_TYPE, "application/yaml")], openapi_yaml());
-    docs.route_layer(SetResponseHeaderLayer::overriding(header::CONTENT_SECURITY_POLICY, policy))
+    docs.route("/docs", get(Html(DOCS_PAGE)))
+        .route_layer(SetResponseHeaderLayer::overriding(header::CONTENT_SECURITY_POLICY, policy))
         .route("/openapi.yaml", get(yaml))
 }

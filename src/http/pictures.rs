@@ -45,7 +45,7 @@ struct FramePath {
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/subjects/{subject}/explain", tag = "pictures",
     params(SubjectPath, ExplainQuery),
-    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
     responses((status = OK, description = "A pair of pictures for each patch", body = Explanation))
 )]
 async fn explain(

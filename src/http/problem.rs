@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::extract::multipart::{MultipartError, MultipartRejection};
-use axum::extract::rejection::{BytesRejection, JsonRejection};
+use axum::extract::rejection::BytesRejection;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
@@ -16,6 +16,25 @@ use crate::template::RecipeError;
 pub const CONTENT_TYPE: &str = "application/problem+json";
 /// More than any message of axum's, even one that quotes the URL.
 const MAX_PLAIN_ERROR_BYTES: usize = 128 * 1024;
+
+/// More quotation marks than a message has that lists every field of a recipe.
+const MAX_QUOTES: usize = 200;
+const LONGEST_PHRASE: usize = 200;
+const LONGEST_WORD: usize = 64;
+const QUOTED_BYTES: usize = 12;
+const PLAIN_WORDS: [(&str, &str); 11] = [
+    ("expected usize", "expected a whole number from 0"),
+    ("expected u8", "expected a whole number from 0 to 255"),
+    ("expected u32", "expected a whole number from 0"),
+    ("expected u64", "expected a whole number from 0"),
+    ("expected a nonzero u32", "expected a whole number from 1"),
+    ("expected f32", "expected a number"),
+    ("expected f64", "expected a number"),
+    ("expected a sequence", "expected a list"),
+    ("expected a map", "expected an object"),
+    ("expected struct", "expected an object of the kind"),
+    ("invalid digit found in string", "expected a whole number"),
+];
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
@@ -34,7 +53,7 @@ pub struct Problem {
     /// What became of each image, when a set is the cause.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     images: Vec<ImageOutcome>,
-    /// The subjects that kept a gallery from being rebuilt.
+    /// The subjects that kept a gallery from being rebuilt or exported.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     subjects: Vec<FailedSubject>,
     /// Seconds.
@@ -106,10 +125,13 @@ impl From<Error> for Problem {
             Error::RecipeConflict(_) => (StatusCode::CONFLICT, "recipe-conflict"),
             Error::GalleryChanged | Error::GalleryBusy => (StatusCode::CONFLICT, "gallery-changed"),
             Error::GalleryUnreadable { .. } => (StatusCode::CONFLICT, "gallery-unreadable"),
+            Error::SubjectDamaged(..) | Error::NotExported(_) => (StatusCode::CONFLICT, "subject-damaged"),
+            Error::RevocationPending(StoreError::Full(_)) => (StatusCode::INSUFFICIENT_STORAGE, "storage-full"),
+            Error::RevocationPending(_) => (StatusCode::SERVICE_UNAVAILABLE, "not-ready"),
             Error::NoEmbedder(_) => (UNPROCESSABLE, "no-embedder"),
             Error::FramesNotKept(_) => (StatusCode::CONFLICT, "frames-not-kept"),
             Error::Recipe(RecipeError::UnknownPatch { .. }) => (UNPROCESSABLE, "unknown-patch"),
-            Error::Recipe(_) => (UNPROCESSABLE, "invalid-recipe"),
+            Error::Recipe(_) | Error::RecipeTooCostly(..) => (UNPROCESSABLE, "invalid-recipe"),
             Error::NoUsableImage(images) => match Error::main_reason(images).map(|reason| reason.code) {
                 Some("unsupported-format" | "video") => (StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported-format"),
                 Some(code @ ("no-detector" | "several-faces")) => (UNPROCESSABLE, code),
@@ -117,10 +139,12 @@ impl From<Error> for Problem {
             },
             Error::UnusableSet { cause, .. } => (UNPROCESSABLE, cause.code()),
             Error::TooManyImages { .. } | Error::Overflow(Overflow::Images) => (UNPROCESSABLE, "too-many-images"),
-            Error::Overflow(_) => (UNPROCESSABLE, "set-too-large"),
+            Error::Overflow(_) | Error::TooManyPixels(_) => (UNPROCESSABLE, "set-too-large"),
             Error::MetadataTooLarge { .. } | Error::MetadataTooDeep(_) => (UNPROCESSABLE, "metadata-too-large"),
             Error::OverBudget { .. } => (StatusCode::PAYLOAD_TOO_LARGE, "over-memory-budget"),
             Error::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "overloaded"),
+            Error::Name(_) => (StatusCode::BAD_REQUEST, "bad-request"),
+            Error::GalleryNotEmpty(_) => (StatusCode::CONFLICT, "gallery-not-empty"),
             Error::GalleryExists(_) => (StatusCode::CONFLICT, "gallery-exists"),
             Error::FrameNotFound { .. } => (StatusCode::NOT_FOUND, "frame-not-found"),
             Error::NotRebuilt(_) => (UNPROCESSABLE, "not-rebuilt"),
@@ -129,13 +153,15 @@ impl From<Error> for Problem {
             Error::KeyExists(_) => (StatusCode::CONFLICT, "key-exists"),
             Error::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
             Error::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, "rate-limited"),
-            Error::Behind => (StatusCode::SERVICE_UNAVAILABLE, "not-ready"),
+            Error::Behind | Error::DatabaseLost | Error::Store(StoreError::Lost) => {
+                (StatusCode::SERVICE_UNAVAILABLE, "not-ready")
+            }
             Error::Store(_) | Error::Internal(_) => return Self::of_failure(error),
         };
         let mut problem = Self::new(status, code, &error);
         match error {
             Error::NoUsableImage(images) | Error::UnusableSet { images, .. } => problem.images = images,
-            Error::NotRebuilt(subjects) => problem.subjects = subjects,
+            Error::NotRebuilt(subjects) | Error::NotExported(subjects) => problem.subjects = subjects,
             Error::RateLimited { wait, .. } => problem.retry_after = Some(wait.as_secs() as u16 + 1),
             _ => {}
         }
@@ -153,7 +179,7 @@ macro_rules! problem_from_rejection {
     )*};
 }
 
-problem_from_rejection!(BytesRejection, JsonRejection, MultipartError, MultipartRejection);
+problem_from_rejection!(BytesRejection, MultipartError, MultipartRejection);
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
@@ -176,6 +202,19 @@ impl IntoResponse for Problem {
     }
 }
 
+/// A parser's message without Rust's names for types, and with only the start of any long value that it quotes, which
+/// may be an image.
+pub fn in_plain_words(message: &str) -> String {
+    let quoted = message.split_inclusive(['"', '`']).take(MAX_QUOTES).map(|part| {
+        let is_long = part.len() > LONGEST_PHRASE || part.split(' ').any(|word| word.len() > LONGEST_WORD);
+        match part.chars().last().filter(|_| is_long) {
+            Some(quote) => format!("{}…{quote}", &part[..part.floor_char_boundary(QUOTED_BYTES)]),
+            None => part.to_owned(),
+        }
+    });
+    PLAIN_WORDS.iter().fold(quoted.collect(), |text: String, (rust, plain)| text.replace(rust, plain))
+}
+
 /// Rewrites the plain-text errors of axum's extractors and of the layers as problems.
 pub async fn from_plain_error(State(max_request_bytes): State<usize>, response: Response) -> Response {
     let status = response.status();
@@ -192,7 +231,7 @@ pub async fn from_plain_error(State(max_request_bytes): State<usize>, response: 
         }
         _ => {
             let text = axum::body::to_bytes(body, MAX_PLAIN_ERROR_BYTES).await;
-            String::from_utf8_lossy(&text.unwrap_or_default()).into_owned()
+            in_plain_words(&String::from_utf8_lossy(&text.unwrap_or_default()))
         }
     };
     parts.headers.remove(header::CONTENT_TYPE);

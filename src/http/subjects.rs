@@ -11,8 +11,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
-use super::extract::{Count, JsonBody, NoOptions, RequestId};
-use super::galleries::{GalleryPath, created_or_ok};
+use super::extract::{Binary, Count, JsonBody, NoOptions, RequestId};
+use super::galleries::{GalleryPath, created_or_ok, status_of};
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
 use crate::service::{
@@ -79,7 +79,7 @@ struct SubjectPatch {
 #[utoipa::path(
     post, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
     params(SubjectPath, EnrolQuery, RequestId),
-    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
     responses(
         (status = CREATED, description = "The new subject", body = Enrolment),
         (status = OK, description = "The subject, with the images added", body = Enrolment),
@@ -101,7 +101,7 @@ async fn add_images(
 #[utoipa::path(
     put, path = "/v1/galleries/{gallery}/subjects/{subject}/images", tag = "subjects",
     params(SubjectPath, EnrolQuery, RequestId),
-    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"))),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
     responses(
         (status = CREATED, description = "The new subject", body = Enrolment),
         (status = OK, description = "The subject, with these images alone", body = Enrolment),
@@ -171,7 +171,10 @@ async fn set_metadata(
 #[utoipa::path(
     delete, path = "/v1/galleries/{gallery}/subjects/{subject}", tag = "subjects",
     params(SubjectPath),
-    responses((status = NO_CONTENT, description = "Erased, with its frames and template, and gone from SQLite's files"))
+    responses(
+        (status = NO_CONTENT, description = "Erased, with its frames and template, and gone from SQLite's files"),
+        (status = ACCEPTED, description = "Erased, and gone from the files once a backup or another reader lets it"),
+    )
 )]
 async fn erase_subject(
     State(service): State<Arc<Service>>,
@@ -179,6 +182,5 @@ async fn erase_subject(
     Path(path): Path<SubjectPath>,
     _: Query<NoOptions>,
 ) -> Result<StatusCode> {
-    service.erase_subject(&caller, &path.gallery, path.subject).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(status_of(service.erase_subject(&caller, &path.gallery, path.subject).await?))
 }

@@ -11,13 +11,14 @@ use futures_util::TryStreamExt;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio_util::io::StreamReader;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::AppState;
-use super::extract::{Binary, JsonBody, NoOptions, parse_document};
+use super::extract::{Binary, JsonBody, NoOptions};
 use super::galleries::GalleryPath;
+use super::json::parse_document;
 use super::problem::{Problem, Result};
 use crate::service::{Caller, GalleryName, GallerySummary, Rebuilt, Service};
 use crate::template::RecipeRequest;
@@ -46,6 +47,16 @@ struct RebuildRequest {
     /// Leave out the subjects that cannot be rebuilt, rather than make no gallery. Not with `in_place`.
     #[serde(default)]
     skip_failed: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct ExportQuery {
+    /// Leave out the subjects whose stored data is damaged, rather than refuse and name them.
+    #[serde(default)]
+    #[param(default = false)]
+    skip_damaged: bool,
 }
 
 /// Build a new gallery from this one
@@ -85,16 +96,16 @@ async fn rebuild_gallery(
 ///
 /// One checksummed file with the recipe and every subject's metadata, template and samples. It is not encrypted.
 #[utoipa::path(
-    get, path = "/v1/galleries/{gallery}/export", tag = "galleries", params(GalleryPath),
+    get, path = "/v1/galleries/{gallery}/export", tag = "galleries", params(GalleryPath, ExportQuery),
     responses((status = OK, description = "The file", body = Binary, content_type = "application/octet-stream"))
 )]
 async fn export_gallery(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
-    _: Query<NoOptions>,
+    Query(ExportQuery { skip_damaged }): Query<ExportQuery>,
 ) -> Result<impl IntoResponse> {
-    let file = service.export(&caller, &gallery).await?;
+    let file = service.export(&caller, &gallery, skip_damaged).await?;
     let file = file.inspect_err(|error| tracing::warn!("an export was cut short: {error:#}"));
     let headers = [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, "attachment")];
     Ok((headers, Body::from_stream(file)))

@@ -25,7 +25,7 @@ pub struct Detection {
 /// In the order of [`Landmarks`].
 pub(crate) type Marks = [Point; 5];
 
-/// Points as `[x, y]` in pixels of the upright image. Left and right are the image's.
+/// Points as `[x, y]` in pixels of the upright image. Left and right are the viewer's, with the face upright.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
 pub struct Landmarks {
     /// The centre of the left eye.
@@ -52,6 +52,11 @@ impl From<Marks> for Landmarks {
 }
 
 impl FaceBox {
+    pub(crate) fn corners(self) -> [Point; 4] {
+        let [x, y, width, height] = self.0;
+        [[x, y], [x + width, y], [x, y + height], [x + width, y + height]]
+    }
+
     /// The area in common, as a share of the smaller box and of the larger.
     pub(crate) fn shared(self, other: Self) -> [f32; 2] {
         let (a, b) = (self.0, other.0);

@@ -1,16 +1,19 @@
 //! The memory that decoding takes, told from a file's header.
 
-use std::io::Cursor;
 use std::panic::catch_unwind;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
+use image::{ColorType, ImageDecoder, ImageFormat};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 
-use super::limits::{check_size, jpeg_colour, jpeg_options};
+use super::animation::Animation;
+use super::jpeg::{jpeg_colour, jpeg_options};
+use super::limits::{check_size, open};
+use super::media::{format_of, is_zip};
 use super::picture::Colour;
+use super::tiff;
 
 /// The bytes of decoded pictures that one set may keep. The others are decoded again when needed.
 pub(crate) const KEPT_BYTES: usize = 64 << 20;
@@ -41,6 +44,22 @@ pub fn decoding_memory<'a>(files: impl Iterator<Item = &'a [u8]>, threads: usize
     in_hand.iter().chain(scratch).sum::<usize>() + waiting.iter().sum::<usize>().min(KEPT_BYTES)
 }
 
+/// The pixels of a still image by its header, or 0 for a file that will be refused. `None` for a file that may hold
+/// many images, whose header does not tell.
+pub(crate) fn declared_pixels(file: &[u8]) -> Option<u64> {
+    let read = || match format_of(file) {
+        _ if is_zip(file) || Animation::open(file).is_some() => None,
+        Ok(ImageFormat::Jpeg) => {
+            let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), jpeg_options());
+            let info = decoder.decode_headers().ok().and_then(|()| decoder.info());
+            Some(info.map_or(0, |info| u64::from(info.width) * u64::from(info.height)))
+        }
+        Ok(ImageFormat::Tiff) => Some(tiff::pages(file).and_then(|pages| check_size(pages[0].size)).unwrap_or(0)),
+        format => Some(format.and_then(|format| check_size(open(file, format)?.dimensions())).unwrap_or(0)),
+    };
+    catch_unwind(read).unwrap_or(Some(0))
+}
+
 /// Waits for any other large decoding to end, if this is one. A decoder uses no other thread, so this cannot deadlock.
 pub(crate) fn take_turn(file: &[u8], (width, height): (u32, u32), colour: Colour) -> Option<MutexGuard<'static, ()>> {
     let is_large =
@@ -51,8 +70,9 @@ pub(crate) fn take_turn(file: &[u8], (width, height): (u32, u32), colour: Colour
 impl Footprint {
     /// Nothing for a file that will be refused at its header.
     fn of(file: &[u8], colour: Colour) -> Self {
-        let read = || match image::guess_format(file).ok()? {
+        let read = || match format_of(file).ok()? {
             ImageFormat::Jpeg => Self::of_jpeg(file, colour),
+            ImageFormat::Tiff => Self::of_format(file, ImageFormat::Tiff, colour).or_else(|| Self::of_rare_tiff(file)),
             format => Self::of_format(file, format, colour),
         };
         catch_unwind(read).ok().flatten().unwrap_or_default()
@@ -72,8 +92,14 @@ impl Footprint {
         Some(Self { picture: pixels + chroma, scratch: file.len() + coefficients + decoded })
     }
 
+    /// A palette, or grey with alpha.
+    fn of_rare_tiff(file: &[u8]) -> Option<Self> {
+        let pixels = pixels(tiff::pages(file).ok()?[0].size)?;
+        Some(Self { picture: 2 * pixels, scratch: file.len() + 4 * pixels })
+    }
+
     fn of_format(file: &[u8], format: ImageFormat, wanted: Colour) -> Option<Self> {
-        let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().ok()?;
+        let decoder = open(file, format).ok()?;
         let (pixels, colour) = (pixels(decoder.dimensions())?, decoder.color_type());
         let stored = usize::from(colour.bytes_per_pixel());
         let (picture, converting) = match colour {
@@ -93,5 +119,5 @@ impl Footprint {
 }
 
 fn pixels(size: (u32, u32)) -> Option<usize> {
-    check_size(size).ok().map(|()| size.0 as usize * size.1 as usize)
+    check_size(size).ok().map(|pixels| pixels as usize)
 }

@@ -1,31 +1,42 @@
-//! The limit on an image's size, and the decoder options that go with it.
+//! The limits on an image's size and shape, and decoders that keep to them.
 
-use zune_jpeg::ImageInfo;
-use zune_jpeg::zune_core::colorspace::ColorSpace;
-use zune_jpeg::zune_core::options::DecoderOptions;
+use std::io::Cursor;
 
-use super::picture::Colour;
-use super::refusal::{MAX_PIXELS, Refusal};
+use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
 
-/// A progressive JPEG is held whole while it is decoded, so beyond this its colour would not fit the default budget.
-const MAX_PROGRESSIVE_COLOUR_PIXELS: u64 = 64_000_000;
+use super::refusal::{MAX_ELONGATION, MAX_PIXELS, MAX_SIDE, Refusal};
 
-pub(crate) fn check_size((width, height): (u32, u32)) -> Result<(), Refusal> {
+/// What a decoder may allocate for a file's profiles, text and rows, which can be compressed a thousandfold.
+const METADATA_BYTES: u64 = 16 << 20;
+/// Room for an image of 16-bit colour with alpha, and a copy.
+const BYTES_PER_PIXEL: u64 = 16;
+
+/// The number of pixels in an image of this size, if it is within the limits.
+pub(super) fn check_size((width, height): (u32, u32)) -> Result<u64, Refusal> {
+    let (short, long) = (width.min(height), width.max(height));
     match u64::from(width) * u64::from(height) {
         0 => Err(Refusal::Damaged("it has no pixels".into())),
-        1..=MAX_PIXELS => Ok(()),
-        _ => Err(Refusal::TooLarge),
+        pixels if pixels > MAX_PIXELS => Err(Refusal::TooLarge),
+        _ if long > MAX_SIDE || long.div_ceil(MAX_ELONGATION) > short => Err(Refusal::TooLong(width, height)),
+        pixels => Ok(pixels),
     }
 }
 
-/// Sides are not limited here, since [`check_size`] limits the area.
-pub(crate) fn jpeg_options() -> DecoderOptions {
-    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    options.set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::Luma)
+/// What a decoder may allocate for an image of so many pixels.
+pub(super) fn allowance(pixels: u64) -> Limits {
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(METADATA_BYTES + BYTES_PER_PIXEL * pixels);
+    limits
 }
 
-/// How a JPEG is decoded when `wanted` is asked for.
-pub(super) fn jpeg_colour(info: &ImageInfo, wanted: Colour) -> Colour {
-    let is_huge = u64::from(info.width) * u64::from(info.height) > MAX_PROGRESSIVE_COLOUR_PIXELS;
-    if is_huge && info.sof.is_progressive() { Colour::Dropped } else { wanted }
+/// Reads a file's header and checks its size. A frame or a tile cannot then claim to be far larger than its image.
+pub(super) fn open(file: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, Refusal> {
+    let mut reader = ImageReader::with_format(Cursor::new(file), format);
+    // Only the PNG decoder unpacks anything along with the header.
+    if format == ImageFormat::Png {
+        reader.limits(allowance(0));
+    }
+    let mut decoder = reader.into_decoder()?;
+    decoder.set_limits(allowance(check_size(decoder.dimensions())?))?;
+    Ok(decoder)
 }

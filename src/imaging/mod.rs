@@ -1,5 +1,6 @@
 //! Image files and pixels: unpacking, decoding, resampling and filters.
 
+mod animation;
 mod channel;
 mod colour;
 mod decode;
@@ -7,26 +8,30 @@ mod detection;
 mod filter;
 mod footprint;
 mod geometry;
+mod jpeg;
 mod limits;
+mod media;
 mod picture;
 mod plane;
 mod refusal;
+mod tiff;
 mod tones;
 mod unpack;
 
 pub(crate) use channel::WHITE;
 pub(crate) use colour::ColourPlane;
 pub(crate) use decode::decode;
-pub use decode::is_video;
 pub(crate) use detection::Marks;
 pub use detection::{Detection, FaceBox, Landmarks};
-pub(crate) use footprint::KEPT_BYTES;
 pub use footprint::decoding_memory;
+pub(crate) use footprint::{KEPT_BYTES, declared_pixels};
 pub(crate) use geometry::{Affine, distance};
 pub use geometry::{Eyes, Point};
+pub use media::is_video;
+pub(crate) use media::{heif_name, is_media};
 pub use picture::Colour;
 pub(crate) use picture::Picture;
 pub(crate) use plane::{Plane, is_flat};
-pub use refusal::{MAX_PIXELS, MIN_FACE_WIDTH, Refusal};
+pub use refusal::{MAX_IMAGES, MAX_PIXELS, MIN_FACE_WIDTH, Refusal};
 pub(crate) use tones::{DIRECTIONS, Tones, edges};
-pub use unpack::{Entry, MAX_IMAGES, Overflow, Unpacker, is_clutter};
+pub use unpack::{Entry, Overflow, Unpacker, is_clutter};

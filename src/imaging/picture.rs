@@ -7,6 +7,12 @@ use super::channel::{Channel, Pixels};
 use super::colour::{ColourPlane, chroma_of_rgb, chroma_of_ycbcr, luma};
 use super::geometry::{Affine, Point};
 use super::plane::Plane;
+use super::refusal::Refusal;
+
+/// The grey that the JPEG decoder fills in for what a file lacks.
+const FILLER: u8 = 128;
+/// The height of a row of JPEG blocks. The last one that a cut file has may be garbled.
+const BLOCK_ROWS: usize = 16;
 
 /// Whether an image's colour is kept when it is decoded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +29,8 @@ pub(crate) struct Picture {
     /// At half the size. `None` for a grey image, and where colour was dropped.
     chroma: Option<[Channel; 2]>,
     orientation: Orientation,
+    /// The first stored row that a file which was cut short does not have.
+    lost_from: Option<usize>,
 }
 
 impl Picture {
@@ -44,14 +52,33 @@ impl Picture {
                 (keeps_colour.then(|| chroma_of_rgb(&rgb, 3, &grey)).flatten(), grey)
             }
         };
-        Self { grey, chroma, orientation }
+        Self { grey, chroma, orientation, lost_from: None }
     }
 
     /// From a JPEG's own three channels, side by side.
     pub(super) fn of_ycbcr(samples: &[u8], width: usize, orientation: Orientation) -> Self {
         let levels: Vec<u8> = samples.as_chunks::<3>().0.iter().map(|pixel| pixel[0]).collect();
         let grey = Channel { width, height: levels.len() / width, pixels: Pixels::Narrow(levels) };
-        Self { grey, chroma: chroma_of_ycbcr(samples, width), orientation }
+        Self { grey, chroma: chroma_of_ycbcr(samples, width), orientation, lost_from: None }
+    }
+
+    /// Notes the rows that a JPEG without its end has lost. If that is most of them, the person may be among those.
+    pub(super) fn cut_short(self) -> Result<Self, Refusal> {
+        let Channel { width, height, pixels: Pixels::Narrow(levels) } = &self.grey else { return Ok(self) };
+        let lost = levels.iter().rev().take_while(|&&level| level == FILLER).count() / width;
+        let lost_from = (lost > 0).then(|| (height - lost).saturating_sub(BLOCK_ROWS));
+        if 2 * lost > *height { Err(Refusal::cut_short()) } else { Ok(Self { lost_from, ..self }) }
+    }
+
+    /// Whether the file lacked some of its rows.
+    pub fn is_cut_short(&self) -> bool {
+        self.lost_from.is_some()
+    }
+
+    /// Whether the file had the rows that these points of the upright picture lie in.
+    pub fn has_rows_of(&self, points: [Point; 4]) -> bool {
+        let stored = self.upright_to_stored();
+        self.lost_from.is_none_or(|lost| points.iter().all(|&point| stored.apply(point)[1] <= lost as f32))
     }
 
     /// Width and height when upright.

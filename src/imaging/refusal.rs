@@ -1,7 +1,15 @@
 //! Why one image of a set was left out.
 
+use image::ImageError;
+
 use super::Detection;
 
+/// The most images that one request may come to.
+pub const MAX_IMAGES: usize = 1_000;
+/// The most pixels along one side of an image.
+pub(super) const MAX_SIDE: u32 = 40_000;
+/// How many times longer than wide, or wider than long, an image may be.
+pub(super) const MAX_ELONGATION: u32 = 50;
 /// The most pixels that one image may have.
 pub const MAX_PIXELS: u64 = 120_000_000;
 /// The fewest pixels that a face may have from one side of its frame to the other.
@@ -19,6 +27,9 @@ pub enum Refusal {
     /// An image in a format that has no decoder here.
     #[error("{0} images are not supported; export the photo as JPEG or PNG and send that")]
     UnsupportedFormat(String),
+    /// A sound file in a known format, with a colour model or a compression that has no decoder here.
+    #[error("this kind of file is not supported ({0}); export the photo as JPEG or PNG and send that")]
+    UnsupportedFeature(String),
     /// A video file.
     #[error("this is a video; give it to the `facespan` command, which sends its frames, or send them as a zip")]
     Video,
@@ -31,6 +42,9 @@ pub enum Refusal {
     /// More pixels than [`MAX_PIXELS`].
     #[error("the image is over the limit of {} megapixels; scale it down", MAX_PIXELS / 1_000_000)]
     TooLarge,
+    /// A strip, or an image with a very long side.
+    #[error("a {0}×{1} image is too long; a side is at most {MAX_SIDE} pixels, and {MAX_ELONGATION} times the other")]
+    TooLong(u32, u32),
     /// Too few pixels on the face to tell people apart.
     #[error("the face is {0} pixels wide and at least {min} are needed", min = MIN_FACE_WIDTH)]
     TooSmall(u32),
@@ -47,7 +61,7 @@ pub enum Refusal {
     #[error("there is no detector to find the face in this photo")]
     NoDetector,
     /// The detector found nothing, and neither did the rest of the set give a place.
-    #[error("no face was found; it should be upright, face the camera and be at least 32 pixels wide")]
+    #[error("no face was found; it should face the camera and be at least 32 pixels wide")]
     NoFace,
     /// Nothing tells which of these faces is meant.
     #[error("it is unclear which face is meant; choose one with `face`, by index or box: {}", list(.0))]
@@ -75,11 +89,11 @@ impl Refusal {
         match self {
             Self::Empty => "empty",
             Self::NotAnImage => "not-an-image",
-            Self::UnsupportedFormat(_) => "unsupported-format",
+            Self::UnsupportedFormat(_) | Self::UnsupportedFeature(_) => "unsupported-format",
             Self::Video => "video",
             Self::UnreadableEntry(_) => "unreadable-entry",
             Self::Damaged(_) => "damaged",
-            Self::TooLarge => "too-large",
+            Self::TooLarge | Self::TooLong(..) => "too-large",
             Self::TooSmall(_) => "too-small",
             Self::NotAligned(..) => "not-aligned",
             Self::EyesOutside(..) => "eyes-outside",
@@ -93,11 +107,31 @@ impl Refusal {
         }
     }
 
+    /// What a decoder's panic comes to.
+    pub(super) fn decoder_failed() -> Self {
+        Self::Damaged("its decoder failed".into())
+    }
+
+    /// For a file that ends before its face does.
+    pub(crate) fn cut_short() -> Self {
+        Self::Damaged("the last rows of the JPEG are missing, and the rest shows no whole face".into())
+    }
+
     /// The faces that the caller may choose from, if that would help.
     pub fn faces(&self) -> &[Detection] {
         match self {
             Self::SeveralFaces(faces) | Self::NoSuchFace(faces) => faces,
             _ => &[],
+        }
+    }
+}
+
+impl From<ImageError> for Refusal {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Limits(_) => Self::TooLarge,
+            ImageError::Unsupported(cause) => Self::UnsupportedFeature(cause.to_string()),
+            error => Self::Damaged(error.to_string()),
         }
     }
 }

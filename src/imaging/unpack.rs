@@ -1,20 +1,14 @@
-//! Files that hold a whole set: zip archives, and animated GIF, PNG and WebP.
+//! Files that hold a whole set: zip archives and animations.
 
 use std::io::{Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use image::codecs::gif::GifDecoder;
-use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
-use image::codecs::webp::WebPDecoder;
-use image::{AnimationDecoder, DynamicImage, Frames, ImageDecoder, ImageFormat, RgbaImage};
 use zip::ZipArchive;
 
-use super::Refusal;
-use super::decode::decoder_failed;
-use super::limits::check_size;
+use super::animation::{Animation, pack};
+use super::media::is_zip;
+use super::refusal::{MAX_IMAGES, Refusal};
 
-/// The most images that one request may come to.
-pub const MAX_IMAGES: usize = 1_000;
 /// The most entries in an archive, with its folders and hidden files.
 const MAX_ENTRIES: usize = 10_000;
 const MAX_BYTES: u64 = 1 << 30;
@@ -22,8 +16,6 @@ const MAX_BYTES: u64 = 1 << 30;
 const MAX_FRAME_PIXELS: u64 = 2_500_000_000;
 /// An entry is read in steps of this many bytes, each counted before the next.
 const STEP: u64 = 1 << 20;
-/// An animation's decoder keeps a few RGBA canvases.
-const CANVAS_BYTES_PER_PIXEL: u64 = 16;
 
 /// One image of a set, after unpacking.
 #[derive(Debug)]
@@ -73,11 +65,7 @@ impl<'a> Unpacker<'a> {
 
     /// The images in a file. Any file that is not a set comes back as it is.
     pub fn unpack(&mut self, file: Vec<u8>) -> Result<Vec<Entry>, Overflow> {
-        if file.starts_with(b"PK\x03\x04") || file.starts_with(b"PK\x05\x06") {
-            self.archive(&file)
-        } else {
-            self.image(String::new(), Ok(file))
-        }
+        if is_zip(&file) { self.archive(&file) } else { self.image(String::new(), Ok(file)) }
     }
 
     fn archive(&mut self, file: &[u8]) -> Result<Vec<Entry>, Overflow> {
@@ -87,7 +75,8 @@ impl<'a> Unpacker<'a> {
             Ok(archive) => archive,
             Err(error) => return self.image(String::new(), Err(damaged(&error))),
         };
-        let mut names: Vec<_> = archive.file_names().filter(|name| is_visible(name)).map(str::to_owned).collect();
+        let mut names: Vec<_> = (0..archive.len()).map(|index| (entry_name(&mut archive, index), index)).collect();
+        names.retain(|(name, _)| is_visible(name));
         names.sort();
         match names.len() {
             0 => return self.image(String::new(), Err(Refusal::Empty)),
@@ -98,8 +87,8 @@ impl<'a> Unpacker<'a> {
             _ => {}
         }
         let mut entries = Vec::new();
-        for name in names {
-            let bytes = match archive.by_name(&name) {
+        for (name, index) in names {
+            let bytes = match archive.by_index(index) {
                 Ok(entry) => self.read(entry.size(), entry)?.map_err(|error| damaged(&error)),
                 Err(error) => Err(Refusal::UnreadableEntry(error.to_string())),
             };
@@ -133,6 +122,7 @@ impl<'a> Unpacker<'a> {
 
     fn image(&mut self, suffix: String, bytes: Result<Vec<u8>, Refusal>) -> Result<Vec<Entry>, Overflow> {
         let frames = bytes.as_ref().map_or(Ok(Vec::new()), |file| self.frames(file))?;
+        crate::cancellation::checkpoint();
         let entries = if frames.is_empty() {
             vec![Entry { suffix, bytes }]
         } else {
@@ -146,14 +136,14 @@ impl<'a> Unpacker<'a> {
     fn frames(&mut self, file: &[u8]) -> Result<Vec<Result<Vec<u8>, Refusal>>, Overflow> {
         let mut frames = Vec::new();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let Some((pixels, animation)) = animation(file) else { return Ok(()) };
-            let growth = (CANVAS_BYTES_PER_PIXEL * pixels).saturating_sub(self.canvas);
+            let Some(animation) = Animation::open(file) else { return Ok(()) };
+            let growth = animation.memory.saturating_sub(self.canvas);
             self.canvas += growth;
             self.take_memory(growth)?;
-            for frame in animation {
-                let frame = frame.map(image::Frame::into_buffer).map_err(Refusal::from);
-                let pixels = frame.as_ref().map_or(0, |frame| frame.pixels().len());
-                spend(&mut self.pixels, pixels as u64, MAX_FRAME_PIXELS, Overflow::Pixels)?;
+            for frame in animation.frames {
+                crate::cancellation::checkpoint();
+                let pixels = frame.as_ref().map_or(0, |frame| frame.width() * frame.height());
+                spend(&mut self.pixels, pixels.into(), MAX_FRAME_PIXELS, Overflow::Pixels)?;
                 let packed = frame.and_then(pack);
                 self.keep(packed.as_ref().map_or(0, Vec::len) as u64)?;
                 frames.push(packed);
@@ -164,7 +154,7 @@ impl<'a> Unpacker<'a> {
             Ok(())
         }));
         outcome.unwrap_or_else(|_| {
-            frames.push(Err(decoder_failed()));
+            frames.push(Err(Refusal::decoder_failed()));
             Ok(())
         })?;
         // One frame is an ordinary image.
@@ -177,6 +167,12 @@ fn spend(spent: &mut u64, amount: u64, limit: u64, overflow: Overflow) -> Result
     if *spent > limit { Err(overflow) } else { Ok(()) }
 }
 
+/// macOS and `zip` write names in UTF-8 without saying so. Any other name is read in code page 437, as the format has it.
+fn entry_name(archive: &mut ZipArchive<Cursor<&[u8]>>, index: usize) -> String {
+    let raw = archive.by_index_raw(index).ok().and_then(|entry| String::from_utf8(entry.name_raw().into()).ok());
+    raw.unwrap_or_else(|| archive.name_for_index(index).unwrap_or_default().to_owned())
+}
+
 /// Not a folder, nor clutter.
 fn is_visible(path: &str) -> bool {
     !path.ends_with(['/', '\\']) && !path.split(['/', '\\']).any(is_clutter)
@@ -186,39 +182,4 @@ fn is_visible(path: &str) -> bool {
 pub fn is_clutter(name: &str) -> bool {
     let left_behind = ["__MACOSX", "Thumbs.db", "desktop.ini", "@eaDir", "$RECYCLE.BIN", "System Volume Information"];
     name.starts_with('.') && !matches!(name, "." | "..") || left_behind.contains(&name)
-}
-
-/// The pixels of the canvas, and the frames.
-fn animation(file: &[u8]) -> Option<(u64, Frames<'_>)> {
-    fn pixels(decoder: &impl ImageDecoder) -> Option<u64> {
-        let (width, height) = decoder.dimensions();
-        check_size((width, height)).ok().map(|()| u64::from(width) * u64::from(height))
-    }
-    let reader = Cursor::new(file);
-    Some(match image::guess_format(file).ok()? {
-        ImageFormat::Gif => {
-            let mut decoder = GifDecoder::new(reader).ok()?;
-            // A frame may declare itself larger than the canvas.
-            decoder.set_limits(image::Limits::default()).ok()?;
-            (pixels(&decoder)?, decoder.into_frames())
-        }
-        ImageFormat::Png => {
-            let decoder = PngDecoder::with_limits(reader, image::Limits::default()).ok()?;
-            (pixels(&decoder)?, decoder.is_apng().ok()?.then_some(decoder)?.apng().ok()?.into_frames())
-        }
-        ImageFormat::WebP => {
-            let decoder = WebPDecoder::new(reader).ok().filter(WebPDecoder::has_animation)?;
-            (pixels(&decoder)?, decoder.into_frames())
-        }
-        _ => return None,
-    })
-}
-
-/// A frame as a PNG, so that a long animation never lies in memory decoded.
-fn pack(frame: RgbaImage) -> Result<Vec<u8>, Refusal> {
-    let mut file = Vec::new();
-    let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up);
-    DynamicImage::from(frame).into_rgb8().write_with_encoder(encoder)?;
-    file.shrink_to_fit();
-    Ok(file)
 }

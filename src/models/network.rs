@@ -70,6 +70,7 @@ impl Network {
 
     /// The graph's outputs, in its order. It runs on the calling thread.
     pub fn run(&self, input: Tensor) -> Vec<Tensor> {
+        crate::cancellation::checkpoint();
         let mut tensors = vec![input];
         for (index, step) in self.steps.iter().enumerate() {
             tensors.push(step.apply(&tensors));

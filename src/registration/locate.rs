@@ -115,6 +115,10 @@ impl<'a> Survey<'a> {
         let picture = decode(photo.bytes, colour)?;
         let overview = Overview::of(&picture);
         let faces = detector.find(&picture, &overview, effort);
+        let is_whole = |face: &Sighting| picture.has_rows_of(face.bounds().corners());
+        if picture.is_cut_short() && !follow::largest(faces.iter()).is_some_and(|at| is_whole(&faces[at])) {
+            return Err(Refusal::cut_short());
+        }
         let likeliest = follow::largest(faces.iter()).map(|at| {
             let crop = (colour == Colour::Kept).then(|| FaceCrop::cut(&picture, &faces[at].marks));
             (at, landmarks::cut(&picture, &faces[at].marks, size), crop)

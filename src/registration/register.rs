@@ -10,7 +10,7 @@ use super::crop::FaceCrop;
 use super::face::{Face, Framing, Photo, Placement, check_width, frame};
 use super::frame::{self, EYES};
 use super::{Detector, locate};
-use crate::imaging::{Affine, Colour, Detection, Eyes, Picture, Refusal, decode};
+use crate::imaging::{Affine, Colour, Detection, Eyes, FaceBox, Picture, Refusal, decode};
 
 /// Width over height of a face crop. Crops are often stretched to a square; camera frames are wider.
 const CROP_SHAPES: RangeInclusive<f32> = 0.7..=1.15;
@@ -66,6 +66,9 @@ fn place(photo: &Photo<'_>, framing: Framing) -> Result<Face, Refusal> {
         None => (whole(&picture, [width, height])?, Placement::Aligned),
     };
     check_width(map.steps()[0] * width)?;
+    if !picture.has_rows_of(FaceBox([0.0, 0.0, width, height]).corners().map(|corner| map.apply(corner))) {
+        return Err(Refusal::cut_short());
+    }
     let plane = picture.view(map, framing.size);
     let eyes = frame_eyes.map(|eye| map.apply(eye));
     let has_crop = framing.colour == Colour::Kept && placement == Placement::GivenEyes;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard};
 
 use super::images::working_memory;
-use super::pool::Turn;
+use super::pool::{Lane, Turn};
 use super::{Result, Service};
 use crate::eval::calibration;
 use crate::template::Recipe;
@@ -49,7 +49,7 @@ impl Service {
             let _memory = memory;
             Ok(calibration::ensure(bare)?)
         };
-        let fitted = turn.run(fit).await?;
+        let fitted = turn.in_lane(Lane::Long).run(fit).await?;
         self.recent_fits.remember(recipe, fitted.clone());
         Ok(fitted)
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::images::ImageOutcome;
-use super::{Error, Reason, Result, Service, Upload};
+use super::uploads::lane_for;
+use super::{Caller, Error, ImageOutcome, Reason, Result, Service, Upload};
 use crate::imaging::{Colour, Detection};
 use crate::models::Model;
 
@@ -28,8 +28,8 @@ pub struct ImageFaces {
 }
 
 impl Service {
-    pub async fn detect(self: &Arc<Self>, uploads: Vec<Upload>) -> Result<Vec<ImageFaces>> {
-        let turn = self.pool.admit()?;
+    pub async fn detect(self: &Arc<Self>, caller: &Caller, uploads: Vec<Upload>) -> Result<Vec<ImageFaces>> {
+        let turn = self.pool.admit(caller)?.in_lane(lane_for(uploads.iter()));
         self.await_models(&[Model::Detector]).await;
         let service = self.clone();
         turn.run(move || service.find_faces(uploads)).await

@@ -1,6 +1,6 @@
 //! Enrolment: merge a set with what the subject has, compress, and commit.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -9,18 +9,23 @@ use utoipa::ToSchema;
 
 use super::audit::Action;
 use super::clock::now;
+use super::damage::Damage;
 use super::images::{RegisteredSet, working_memory};
+use super::pool::Lane;
 use super::{
     Caller, Duplicate, Error, GalleryName, ImageOutcome, Result, Role, Service, Status, Subject, SubjectId, Upload,
 };
 use crate::enrolment::{Enrolled, Quality};
-use crate::features::Sample;
+use crate::features::{Sample, UnreadableSample};
 use crate::index::Code;
-use crate::store::{EnrolmentWrite, GalleryKey, SampleRow, SubjectRow};
+use crate::store::{EnrolmentWrite, GalleryKey, SampleRow, StoredSamples, SubjectRow};
 use crate::template::{PatchSelection, Probe, Recipe, Report};
 
-/// Every addition compresses all of a subject's images again, so their number is bounded.
 pub(super) const MAX_SUBJECT_IMAGES: usize = 5_000;
+/// The most stored images that a template is made from. Those with the lowest digests are a fair sample of the rest.
+pub(super) const COMPRESSED_IMAGES: usize = 1_000;
+/// Adding to a subject of more images than this may take long.
+const BRIEF_SUBJECT: usize = 200;
 /// This many of the new images are enough to find out whether the person is already enrolled.
 const SEARCHED: usize = 4;
 
@@ -54,6 +59,8 @@ pub struct Enrolment {
 struct Revision {
     /// How many of the stored samples stay.
     kept: usize,
+    /// Better copies of some of those.
+    renewed: Vec<SampleRow>,
     added: Vec<SampleRow>,
     enrolled: Enrolled,
     code: Code,
@@ -75,7 +82,7 @@ impl Service {
             caller.require_role(Role::Admin)?;
         }
         let gallery = self.find_gallery(gallery).await?;
-        let turn = self.admit(&gallery.recipe, uploads.iter()).await?.in_background();
+        let turn = self.admit(caller, &gallery.recipe, &[&uploads]).await?.in_lane(Lane::Background);
         let set = {
             let (service, gallery) = (self.clone(), gallery.clone());
             let job = move || service.register(&gallery.recipe, uploads);
@@ -84,20 +91,26 @@ impl Service {
         // Optimistic: if another write reaches the subject first, merge with its result.
         loop {
             let base = self.store.subject(gallery.key, id.as_str()).await?;
+            if base.is_none() {
+                id.check_new()?;
+            }
             let extended = base.as_ref().filter(|_| mode == Mode::Add);
-            let count = extended.map_or(0, |subject| subject.image_count as usize);
-            let _memory = self.memory.hold(count * working_memory(&gallery.recipe))?;
+            let count = extended.map_or(0, |subject| subject.image_count as usize).min(COMPRESSED_IMAGES);
+            let memory = set.memory.beside(count * working_memory(&gallery.recipe))?;
             let stored = match extended {
-                Some(subject) => self.store.samples(subject.key).await?,
-                None => Vec::new(),
+                Some(subject) => self.store.lowest_samples(subject.key, COMPRESSED_IMAGES).await?,
+                None => StoredSamples::default(),
             };
             let (mut revision, images) = {
-                let (service, gallery, set) = (self.clone(), gallery.clone(), set.clone());
-                let job = move || service.revise(&gallery.recipe, stored, &set, skip_check);
-                turn.run(job).await?
+                let (service, gallery, id, set) = (self.clone(), gallery.clone(), id.clone(), set.clone());
+                let job = move || {
+                    let _memory = memory;
+                    service.revise(&gallery.recipe, &id, stored, &set, skip_check)
+                };
+                turn.in_lane(if count > BRIEF_SUBJECT { Lane::Long } else { Lane::Background }).run(job).await?
             };
             let duplicates = match revision.as_mut().and_then(|revision| revision.probe.take()) {
-                Some(probe) => self.duplicates(&gallery, &turn, id, probe).await?,
+                Some(probe) => self.duplicates(&gallery, &turn.after_long_job(), id, probe).await?,
                 None => Vec::new(),
             };
             let created = base.is_none();
@@ -116,45 +129,61 @@ impl Service {
     fn revise(
         &self,
         recipe: &Recipe,
-        stored: Vec<SampleRow>,
+        id: &SubjectId,
+        stored: StoredSamples,
         set: &RegisteredSet,
         skip_check: bool,
     ) -> Result<(Option<Revision>, Vec<ImageOutcome>)> {
-        let known: HashMap<&[u8], usize> = stored.iter().enumerate().map(|(at, row)| (&row.digest[..], at)).collect();
+        let known: HashSet<&[u8]> = stored.digests.iter().map(Vec::as_slice).collect();
+        let mut samples: Vec<_> = stored.rows.iter().map(stored_sample).collect();
         let mut images = set.images.clone();
         let used = images.iter_mut().filter(|image| image.status == Status::Used);
-        let (mut fresh, mut recoloured) = (Vec::new(), Vec::new());
+        let (mut fresh, mut renewed) = (Vec::new(), Vec::new());
         for (image, sample) in used.zip(&set.samples) {
-            match known.get(&sample.digest()[..]) {
-                None => fresh.push(sample.clone()),
-                // A photo that was kept in grey alone gains its colour when it is sent again.
-                Some(&at)
-                    if sample.crop.is_some() && stored_sample(&stored[at]).is_ok_and(|old| old.crop.is_none()) =>
-                {
-                    recoloured.push((at, sample.clone()));
+            // A photo that was kept in grey alone gains its colour when it is sent again, and a damaged one is mended.
+            let is_better = |&at: &usize| match &samples[at] {
+                Ok(old) => sample.crop.is_some() && old.crop.is_none(),
+                Err(_) => recipe.keeps_frames(),
+            };
+            match stored.rows.iter().position(|row| row.digest == sample.digest()).filter(is_better) {
+                Some(at) => {
+                    samples[at] = Ok(sample.clone());
+                    renewed.push(at);
                 }
-                Some(_) => image.status = Status::Repeated,
+                None if known.contains(&sample.digest()[..]) => image.status = Status::Repeated,
+                None => fresh.push(sample.clone()),
             }
         }
-        if fresh.is_empty() && recoloured.is_empty() {
+        if fresh.is_empty() && renewed.is_empty() {
             return Ok((None, images));
         }
-        if stored.len() + fresh.len() > MAX_SUBJECT_IMAGES {
+        if known.len() + fresh.len() > MAX_SUBJECT_IMAGES {
             return Err(Error::TooManyImages { holder: "subject", limit: MAX_SUBJECT_IMAGES });
         }
+        if !recipe.keeps_frames() && !known.is_empty() {
+            return Err(Error::FramesNotKept(
+                "images cannot be added to a subject; replace its whole set, with PUT or --replace",
+            ));
+        }
 
-        let mut samples = stored.iter().map(stored_sample).collect::<Result<Vec<_>>>()?;
-        let kept = recoloured.iter().map(|(at, _)| *at).fold(stored.len(), usize::min);
-        recoloured.into_iter().for_each(|(at, sample)| samples[at] = sample);
+        let samples = samples.into_iter().collect::<std::result::Result<Vec<_>, _>>();
+        let mut samples = samples.map_err(|_| Error::SubjectDamaged(id.to_string(), Damage::Sample))?;
+        let old = samples.len();
         samples.append(&mut fresh);
-        let trusted = if skip_check { samples.len() } else { stored.len() };
+        let trusted = if skip_check { samples.len() } else { old };
         let enrolled = self.compress(recipe, &mut samples, trusted, &mut images)?;
         samples.retain(|sample| !enrolled.strays.contains(&sample.digest()));
-        let newest = &samples[kept.max(samples.len().saturating_sub(SEARCHED))..];
-        let probe = Probe::new(recipe, newest, &PatchSelection::default()).ok();
-        let added = samples[kept..].iter().map(|sample| sample_row(recipe, sample)).collect();
-        let code = Code::new(recipe, &enrolled.template);
-        Ok((Some(Revision { kept, added, code, enrolled, is_checked: !skip_check, probe }), images))
+        let newest = &samples[old.max(samples.len().saturating_sub(SEARCHED))..];
+        let revision = Revision {
+            kept: stored.digests.len(),
+            renewed: renewed.into_iter().map(|at| sample_row(recipe, &samples[at])).collect(),
+            added: samples[old..].iter().map(|sample| sample_row(recipe, sample)).collect(),
+            code: Code::new(recipe, &enrolled.template),
+            enrolled,
+            is_checked: !skip_check,
+            probe: Probe::new(recipe, newest, &PatchSelection::default()).ok(),
+        };
+        Ok((Some(revision), images))
     }
 
     /// Stores and indexes a revision. `None` if the subject has moved on from `base`.
@@ -173,6 +202,7 @@ impl Service {
             name: id.to_string(),
             base: base.map(|subject| (subject.key, subject.revision)),
             kept: revision.kept,
+            renewed: revision.renewed,
             samples: revision.added,
             template: revision.enrolled.template.to_bytes(),
             code: revision.code.to_bytes(),
@@ -205,10 +235,6 @@ pub(super) fn sample_row(recipe: &Recipe, sample: &Sample) -> SampleRow {
     SampleRow { digest: sample.digest().to_vec(), sample: recipe.keeps_frames().then(|| sample.to_bytes()) }
 }
 
-pub(super) fn stored_sample(row: &SampleRow) -> Result<Sample> {
-    let bytes = row.sample.as_ref();
-    let bytes = bytes.ok_or(Error::FramesNotKept(
-        "images cannot be added to a subject; replace its whole set, with PUT or --replace",
-    ))?;
-    Ok(Sample::from_bytes(bytes).context("cannot read a subject's images")?)
+pub(super) fn stored_sample(row: &SampleRow) -> std::result::Result<Sample, UnreadableSample> {
+    Sample::from_bytes(row.sample.as_ref().ok_or(UnreadableSample)?)
 }

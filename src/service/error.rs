@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::damage::Damage;
+use super::names::NameError;
 use super::{BadExport, FailedSubject, GalleryName, ImageOutcome, KeyName, Reason, SubjectId};
 use crate::imaging::Overflow;
 use crate::store::StoreError;
@@ -26,6 +28,19 @@ pub enum Error {
     GalleryBusy,
     #[error("gallery `{name}` cannot be read: {cause}. Run the release that wrote it, restore a backup, or erase it")]
     GalleryUnreadable { name: GalleryName, cause: String },
+    #[error("subject `{0}` is damaged: {1}")]
+    SubjectDamaged(String, Damage),
+    #[error(
+        "nothing was exported, because some subjects are damaged; mend or erase them, or export with `skip_damaged`"
+    )]
+    NotExported(Vec<FailedSubject>),
+    #[error("{}", StoreError::Lost)]
+    DatabaseLost,
+    #[error(
+        "this server refuses the key from now on, but the database takes no writes; leave the server running, and it \
+         stores the revocation when it can"
+    )]
+    RevocationPending(StoreError),
     #[error("there is no embedder, which this gallery's recipe needs: {0}")]
     NoEmbedder(String),
     #[error("this gallery keeps no frames, so {0}")]
@@ -39,6 +54,10 @@ pub enum Error {
     NotRebuilt(Vec<FailedSubject>),
     #[error(transparent)]
     BadExport(#[from] BadExport),
+    #[error(transparent)]
+    Name(#[from] NameError),
+    #[error("gallery `{0}` has subjects, so it stays")]
+    GalleryNotEmpty(GalleryName),
     #[error("there is no key named `{0}`")]
     KeyNotFound(KeyName),
     #[error("the name `{0}` is taken by another key")]
@@ -66,11 +85,18 @@ pub enum Error {
     #[error("metadata nests at most {0} levels deep")]
     MetadataTooDeep(usize),
     #[error(
-        "this request needs more than the {} MiB that the server has for all requests (--memory-mib); \
+        "this request needs more than its part of the {} MiB that the server has for all requests (--memory-mib); \
          send fewer or smaller images",
         budget >> 20
     )]
     OverBudget { budget: usize },
+    #[error("a set has at most {} megapixels in all; scale its images down, or send fewer", .0 / 1_000_000)]
+    TooManyPixels(u64),
+    #[error(
+        "this recipe takes {0} times the work of the default one, and a comparison may take {1} times; lower its ranks, \
+         splits or shifts, or use an admin key"
+    )]
+    RecipeTooCostly(usize, usize),
     #[error("the server is working at its limit; try again shortly")]
     Overloaded,
     #[error(transparent)]

@@ -3,6 +3,7 @@
 //! A server learns of its own writes in the same way as of another replica's.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{Mutex, watch};
@@ -26,16 +27,30 @@ pub(super) struct Follower {
     position: Mutex<Option<Position>>,
     /// Memory has every change that was committed before this. `None` after a failure.
     confirmed: watch::Sender<Option<Instant>>,
+    /// Whether the database's files were deleted or replaced.
+    is_lost: AtomicBool,
 }
 
 impl Service {
     /// Fails if this server may have missed a write, an erasure or a revocation.
     pub async fn ready(&self) -> Result<()> {
+        self.check_files().await?;
         if self.confirms(|time| self.is_recent(time)).await { Ok(()) } else { Err(Error::Behind) }
     }
 
     pub(super) fn is_current(&self) -> bool {
-        self.follower.confirmed.borrow().is_some_and(|time| self.is_recent(time))
+        !self.follower.is_lost.load(Ordering::Relaxed)
+            && self.follower.confirmed.borrow().is_some_and(|time| self.is_recent(time))
+    }
+
+    /// Reads are refused too once the files are lost, since a new connection would read another database.
+    async fn check_files(&self) -> Result<()> {
+        let is_lost = self.store.check_files().await.is_err();
+        if self.follower.is_lost.fetch_or(is_lost, Ordering::Relaxed) || is_lost {
+            Err(Error::DatabaseLost)
+        } else {
+            Ok(())
+        }
     }
 
     /// Looks in memory, and again after the next poll if another replica may just have made the thing.
@@ -61,8 +76,9 @@ impl Service {
     }
 
     pub(super) async fn follow_forever(self: Arc<Self>) {
-        loop {
+        while self.check_files().await.is_ok() {
             tokio::time::sleep(POLL).await;
+            self.retry_revocations();
             let was_failing = self.follower.confirmed.borrow().is_none();
             if !self.store.is_shared() && !was_failing {
                 continue;
@@ -112,13 +128,10 @@ impl Service {
             (Some(gallery), None) => self.reload_gallery(gallery).await,
             (Some(key), Some(subject)) => {
                 let name = change.gallery_name.as_ref().and_then(|name| name.parse().ok());
-                match name.and_then(|name| self.loaded_gallery(&name)).filter(|gallery| gallery.key == key) {
-                    Some(gallery) => {
-                        let outcome = gallery.index.set(subject, change.code.as_deref()).await;
-                        self.set_aside_if_unreadable(gallery.name.clone(), key, outcome)
-                    }
-                    None => Ok(()),
+                if let Some(gallery) = name.and_then(|name| self.loaded_gallery(&name)).filter(|one| one.key == key) {
+                    gallery.index.set(subject, change.code.as_deref()).await;
                 }
+                Ok(())
             }
         }
     }

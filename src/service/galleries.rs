@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 
 use super::audit::Action;
 use super::loaded::{Gallery, decode, encode};
-use super::{Caller, Error, GalleryName, Result, Service};
-use crate::store::Write;
+use super::{Caller, Erasure, Error, GalleryName, Result, Service};
+use crate::store::{StoreError, Write};
 use crate::template::{Recipe, RecipeRequest, Settings};
 
 const UPGRADE: &str = "This gallery has no embedding, so it recognises few people from everyday photos. \
@@ -30,7 +30,7 @@ pub struct GallerySummary {
     pub upgrade: Option<&'static str>,
 }
 
-/// A gallery whose stored recipe or codes cannot be read. It can only be erased.
+/// A gallery whose stored recipe cannot be read. It can only be erased.
 #[derive(Serialize, ToSchema)]
 pub struct UnreadableGallery {
     #[schema(value_type = String, example = "lab")]
@@ -81,22 +81,30 @@ impl Service {
         let mut recipe = request.resolve()?;
         // Only the transaction knows whether a fit is needed, and it must not wait for one.
         loop {
-            let (caller, wanted, attempt) = (caller.clone(), name.clone(), recipe.clone());
-            match self.write(move |write| put(write, caller, wanted, attempt, unsaid)).await? {
+            let (author, wanted, attempt) = (caller.clone(), name.clone(), recipe.clone());
+            match self.write(move |write| put(write, author, wanted, attempt, unsaid)).await? {
                 Put::Done { created } => return Ok((self.gallery(&name).await?, created)),
-                Put::NeedsCalibration => recipe = self.calibrated(recipe, &self.pool.admit()?.in_background()).await?,
+                Put::NeedsCalibration => recipe = self.calibrated(recipe, &self.pool.admit(caller)?).await?,
             }
         }
     }
 
     /// Erases a gallery and its subjects. The default gallery comes back empty.
-    pub async fn erase_gallery(self: &Arc<Self>, caller: &Caller, name: GalleryName) -> Result<()> {
+    pub async fn erase_gallery(
+        self: &Arc<Self>,
+        caller: &Caller,
+        name: GalleryName,
+        if_empty: bool,
+    ) -> Result<Erasure> {
         self.flush_audit().await;
         let (service, caller) = (self.clone(), caller.clone());
         let hide = move |mut write: Write| async move {
             let Some(gallery) = write.gallery_named(name.as_str()).await? else {
                 return Err(Error::GalleryNotFound(name));
             };
+            if if_empty && write.has_subjects(gallery.key).await? {
+                return Err(Error::GalleryNotEmpty(name));
+            }
             if name == GalleryName::default() {
                 write.reset_gallery(name.as_str(), &encode(&Recipe::default())?).await?;
             } else {
@@ -125,7 +133,14 @@ impl Service {
             }
             Ok(write.commit().await?)
         };
-        self.write(ensure).await
+        match self.write(ensure).await {
+            // The gallery is empty or missing, so the others can be served without it.
+            Err(Error::Store(StoreError::Full(cause))) => {
+                tracing::warn!("the default gallery cannot be set up: {cause}");
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 }
 
@@ -143,6 +158,9 @@ enum Put {
 
 async fn put(mut write: Write, caller: Caller, name: GalleryName, mut recipe: Recipe, unsaid: Unsaid) -> Result<Put> {
     let existing = write.gallery_named(name.as_str()).await?;
+    if existing.is_none() {
+        name.check_new()?;
+    }
     let existing = existing.map(|row| decode(&name, &row).map(|recipe| (row.key, recipe))).transpose()?;
     let alike = existing.as_ref().filter(|(_, old)| recipe.settings().makes_the_templates_of(old.settings()));
     if let (Some((key, _)), None) = (&existing, alike)

@@ -4,155 +4,23 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
-use utoipa::ToSchema;
-
-use super::pool::Turn;
-use super::{Error, Hold, Result, Service};
+use super::{Error, Hold, ImageOutcome, Reason, Result, Service, Status, Upload};
 use crate::enrolment::{Enrolled, check_probe};
 use crate::features::Sample;
-use crate::imaging::{self, Colour, Detection, Eyes, Refusal, Unpacker};
+use crate::imaging::Refusal;
 use crate::models::Model;
-use crate::registration::{Digest, FaceChoice, FaceCrop, Photo, Placement, Several};
+use crate::registration::{Digest, FaceCrop};
 use crate::template::{Feature, PatchSelection, Probe, Recipe, SetError};
 
 /// The most images of a probe that are used, where each must be embedded. More would cost time and add nothing.
 const EMBEDDED: usize = 16;
 
-/// One file as a client sent it.
-pub struct Upload {
-    pub name: Option<String>,
-    /// The file, or why the transport could not produce one.
-    pub bytes: std::result::Result<Vec<u8>, Reason>,
-    pub eyes: Option<Eyes>,
-    pub face: Option<FaceChoice>,
-    /// The share of the budget that the file has.
-    pub memory: Option<Hold>,
-}
-
-/// Why an image was left out.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Reason {
-    /// Stable, for programs.
-    #[schema(example = "empty")]
-    pub code: &'static str,
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(rename_all = "kebab-case")]
-#[schema(as = ImageStatus)]
-pub enum Status {
-    Used,
-    /// The same as an earlier image of the set or the subject, and counted once.
-    Repeated,
-    Refused,
-}
-
-/// What became of one image.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct ImageOutcome {
-    /// Its place in the set, from 0.
-    pub index: usize,
-    /// The file name, if the request gave one; then `/PATH` for a zip's entry and `#N` for an animation's frame.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, example = "left-light.png")]
-    pub name: Option<String>,
-    pub status: Status,
-    /// The id of its sample, which never changes. Two faces of one photo have two ids.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, example = "5d41402abc4b2a76b9719d911017c592")]
-    pub id: Option<String>,
-    /// The eyes that the face was registered by, in the image's pixels.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub eyes: Option<Eyes>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub placement: Option<Placement>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub face: Option<Detection>,
-    /// How far the landmarks are likely to be off, as a share of the distance between the eyes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub registration_error: Option<f32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub several: Option<Several>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub reason: Option<Reason>,
-    /// The faces to choose from, left to right, when it is unclear which is meant.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub faces: Vec<Detection>,
-}
-
 /// A set with at least one usable image.
 pub(super) struct RegisteredSet {
-    _memory: Hold,
+    pub memory: Hold,
     /// One for each of `images` that is `Used`, in order.
     pub samples: Vec<Sample>,
     pub images: Vec<ImageOutcome>,
-}
-
-impl Upload {
-    /// Refuses a set of too many images. A transport can ask before it has read them all.
-    pub fn check_count(count: usize) -> Result<()> {
-        if count > imaging::MAX_IMAGES {
-            return Err(Error::TooManyImages { holder: "set", limit: imaging::MAX_IMAGES });
-        }
-        Ok(())
-    }
-
-    pub(super) fn photo(&self) -> Option<Photo<'_>> {
-        Some(Photo { bytes: self.bytes.as_ref().ok()?, eyes: self.eyes, face: self.face })
-    }
-}
-
-impl From<&Refusal> for Reason {
-    fn from(refusal: &Refusal) -> Self {
-        Self { code: refusal.code(), detail: refusal.to_string() }
-    }
-}
-
-impl ImageOutcome {
-    pub(super) fn refused(index: usize, name: Option<String>, reason: Option<Reason>) -> Self {
-        Self {
-            index,
-            name,
-            status: Status::Refused,
-            id: None,
-            eyes: None,
-            placement: None,
-            face: None,
-            registration_error: None,
-            several: None,
-            reason,
-            faces: Vec::new(),
-        }
-    }
-}
-
-/// Puts the images of each zip and animation in its place. What was said of a file holds for all its images.
-fn unpack(uploads: Vec<Upload>, mut unpacker: Unpacker) -> Result<Vec<Upload>> {
-    let mut images = Vec::new();
-    for (index, upload) in uploads.into_iter().enumerate() {
-        let Ok(file) = upload.bytes else {
-            images.push(upload);
-            continue;
-        };
-        for entry in unpacker.unpack(file)? {
-            let name = match (upload.name.clone(), entry.suffix.as_str()) {
-                (name, "") => name,
-                (name, suffix) => Some(name.unwrap_or_else(|| format!("file-{index}")) + suffix),
-            };
-            let bytes = entry.bytes.map_err(|refusal| Reason::from(&refusal));
-            images.push(Upload { name, bytes, eyes: upload.eyes, face: upload.face, memory: None });
-        }
-    }
-    Upload::check_count(images.len())?;
-    Ok(images)
 }
 
 /// About what one image takes from its registration to its template: its frame, its layers cut into columns, and
@@ -169,15 +37,6 @@ fn sample_id(digest: Digest) -> String {
 }
 
 impl Service {
-    /// A place in the compute queue, for images that may have to wait for a model first.
-    pub(super) async fn admit(&self, recipe: &Recipe, uploads: impl Iterator<Item = &Upload>) -> Result<Turn> {
-        let turn = self.pool.admit()?;
-        let detects = uploads.filter_map(Upload::photo).any(|photo| photo.needs_detector(recipe.settings().alignment));
-        let needed = [detects.then_some(Model::Detector), recipe.has_embedding().then_some(Model::Embedder)];
-        self.await_models(&needed.into_iter().flatten().collect::<Vec<_>>()).await;
-        Ok(turn)
-    }
-
     pub(super) fn reason(&self, refusal: &Refusal) -> Reason {
         let mut reason = Reason::from(refusal);
         if *refusal == Refusal::NoDetector {
@@ -185,18 +44,6 @@ impl Service {
             reason.detail += &format!(": {absence}. Photos with `eyes`, and `aligned` galleries, need no detector");
         }
         reason
-    }
-
-    /// The images in `uploads`, and the memory to hold and decode them.
-    pub(super) fn open_files(&self, mut uploads: Vec<Upload>, colour: Colour) -> Result<(Vec<Upload>, Hold)> {
-        let mut memory = self.memory.hold(0)?;
-        uploads.iter_mut().filter_map(|upload| upload.memory.take()).for_each(|share| memory.merge(share));
-        let mut refusal = None;
-        let mut room = |bytes| memory.grow(bytes).map_err(|error| refusal = Some(error)).is_ok();
-        let images = unpack(uploads, Unpacker::within(&mut room)).map_err(|error| refusal.unwrap_or(error))?;
-        let files = images.iter().filter_map(|image| image.bytes.as_deref().ok());
-        memory.grow(imaging::decoding_memory(files, self.pool.threads(), colour))?;
-        Ok((images, memory))
     }
 
     pub(super) fn register(&self, recipe: &Recipe, uploads: Vec<Upload>) -> Result<RegisteredSet> {
@@ -235,7 +82,7 @@ impl Service {
         if samples.is_empty() {
             return Err(Error::NoUsableImage(images));
         }
-        Ok(RegisteredSet { _memory: memory.split(samples.len() * working_memory(recipe)), samples, images })
+        Ok(RegisteredSet { memory: memory.split(samples.len() * working_memory(recipe)), samples, images })
     }
 
     /// Samples gain their embeddings here, if the recipe has one. The first `trusted` are known to show the subject, and

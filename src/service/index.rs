@@ -1,10 +1,11 @@
 //! A gallery's codes in memory, and searches that read the templates they need from the store.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use anyhow::Context;
 use futures_util::TryStreamExt;
+use rayon::iter::Either;
 use rayon::prelude::*;
 use tokio::sync::RwLock;
 
@@ -26,18 +27,25 @@ pub struct GalleryIndex {
     index: Arc<RwLock<Index<SubjectKey>>>,
     // Kept apart so that metrics never wait behind a search.
     len: AtomicUsize,
+    /// The subjects whose code or template has been found unreadable. Searches pass over them.
+    damaged: Mutex<BTreeSet<SubjectKey>>,
 }
 
 impl GalleryIndex {
     pub fn new(recipe: &Recipe) -> Self {
-        Self { recipe: recipe.clone(), index: Arc::new(RwLock::new(Index::new(recipe))), len: AtomicUsize::new(0) }
+        Self {
+            recipe: recipe.clone(),
+            index: Arc::new(RwLock::new(Index::new(recipe))),
+            len: AtomicUsize::new(0),
+            damaged: Mutex::default(),
+        }
     }
 
     pub async fn load(&self, store: &Store, gallery: GalleryKey) -> Result<()> {
         let mut index = self.index.write().await;
         let mut codes = store.codes(gallery);
         while let Some((subject, bytes)) = codes.try_next().await? {
-            index.insert(subject, &Code::from_bytes(&bytes, &self.recipe).with_context(|| format!("{subject:?}"))?);
+            self.take_code(&mut index, subject, Some(&bytes));
         }
         self.len.store(index.len(), Ordering::Relaxed);
         Ok(())
@@ -45,6 +53,10 @@ impl GalleryIndex {
 
     pub fn len(&self) -> usize {
         self.len.load(Ordering::Relaxed)
+    }
+
+    pub fn damaged(&self) -> MutexGuard<'_, BTreeSet<SubjectKey>> {
+        self.damaged.lock().expect("nothing panics under this lock")
     }
 
     /// About the most that a search holds: its probe, a batch of templates, and its candidates or all the keys.
@@ -55,16 +67,26 @@ impl GalleryIndex {
     }
 
     /// Takes a subject's stored code, or forgets the subject if it has none.
-    pub async fn set(&self, subject: SubjectKey, code: Option<&[u8]>) -> Result<()> {
-        let code = code.map(|bytes| Code::from_bytes(bytes, &self.recipe)).transpose();
-        let code = code.with_context(|| format!("{subject:?}"))?;
+    pub async fn set(&self, subject: SubjectKey, code: Option<&[u8]>) {
         let mut index = self.index.write().await;
-        match code {
-            Some(code) => index.insert(subject, &code),
-            None => index.remove(&subject),
-        }
+        self.damaged().remove(&subject);
+        self.take_code(&mut index, subject, code);
         self.len.store(index.len(), Ordering::Relaxed);
-        Ok(())
+    }
+
+    fn take_code(&self, index: &mut Index<SubjectKey>, subject: SubjectKey, code: Option<&[u8]>) {
+        match code.map(|bytes| Code::from_bytes(bytes, &self.recipe)) {
+            Some(Ok(code)) => return index.insert(subject, &code),
+            Some(Err(_)) => self.note_damage(subject),
+            None => {}
+        }
+        index.remove(&subject);
+    }
+
+    fn note_damage(&self, subject: SubjectKey) {
+        if self.damaged().insert(subject) {
+            tracing::error!("{subject:?} is damaged and cannot be matched; `facespan check` names it");
+        }
     }
 
     pub async fn identify(
@@ -79,7 +101,7 @@ impl GalleryIndex {
         Ok(self.answer(store, turn, started).await?.ranking())
     }
 
-    /// `None` if the subject has been erased.
+    /// `None` if the subject has been erased, or its template is damaged.
     pub async fn verify(
         &self,
         store: &Store,
@@ -101,13 +123,17 @@ impl GalleryIndex {
         for keys in wanted.chunks(BATCH) {
             let (rows, recipe) = (store.templates(keys).await?, self.recipe.clone());
             let job = move || {
-                let decode = |(key, bytes): (SubjectKey, Vec<u8>)| {
-                    Ok((key, Template::from_bytes(&bytes, &recipe).with_context(|| format!("{key:?}"))?))
+                let decode = |(key, bytes): (SubjectKey, Vec<u8>)| match Template::from_bytes(&bytes, &recipe) {
+                    Ok(template) => Either::Left((key, template)),
+                    Err(_) => Either::Right(key),
                 };
-                inquiry.measure(rows.into_par_iter().map(decode).collect::<Result<Vec<_>>>()?.into_par_iter());
-                Ok(inquiry)
+                let (templates, damaged): (Vec<_>, Vec<_>) = rows.into_par_iter().partition_map(decode);
+                inquiry.measure(templates.into_par_iter());
+                Ok((inquiry, damaged))
             };
-            inquiry = turn.run(job).await?;
+            let damaged;
+            (inquiry, damaged) = turn.run(job).await?;
+            damaged.into_iter().for_each(|key| self.note_damage(key));
         }
         Ok(inquiry)
     }

@@ -1,4 +1,4 @@
-//! Named API keys: creating, listing, revoking and recognising them.
+//! Named API keys: creating, listing and recognising them.
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -82,7 +82,9 @@ impl TryFrom<&KeyRow> for KeySummary {
 impl Service {
     /// The stored key with this hash.
     pub async fn caller(&self, hash: &blake3::Hash) -> Option<Caller> {
-        self.look_up(|| self.keys.read().expect("nothing panics under this lock").get(hash).cloned()).await
+        let caller =
+            self.look_up(|| self.keys.read().expect("nothing panics under this lock").get(hash).cloned()).await;
+        caller.filter(|_| !self.revocations().contains_key(hash))
     }
 
     pub async fn keys(&self, caller: &Caller) -> Result<Vec<KeySummary>> {
@@ -92,6 +94,7 @@ impl Service {
 
     pub async fn create_key(self: &Arc<Self>, caller: &Caller, request: KeyRequest) -> Result<NewKey> {
         caller.require_all_galleries()?;
+        request.name.check_new()?;
         let key = generate_key();
         let row = KeyRow {
             name: request.name.to_string(),
@@ -109,22 +112,6 @@ impl Service {
             write.audit(&[entry]).await?;
             write.commit().await?;
             Ok(NewKey { key, summary: KeySummary::try_from(&row)? })
-        })
-        .await
-    }
-
-    pub async fn revoke_key(self: &Arc<Self>, caller: &Caller, name: KeyName) -> Result<()> {
-        caller.require_all_galleries()?;
-        // Or the trail would show the key at work after its end.
-        self.flush_audit().await;
-        self.miss_runs.end(name.as_str());
-        let entry = Action::RevokeKey.on_key(caller, &name);
-        self.write(|mut write| async move {
-            if !write.delete_key(name.as_str()).await? {
-                return Err(Error::KeyNotFound(name));
-            }
-            write.audit(&[entry]).await?;
-            Ok(write.commit().await?)
         })
         .await
     }

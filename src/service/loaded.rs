@@ -74,12 +74,7 @@ impl Service {
     }
 
     /// Takes a gallery out of use if `outcome` blames what it has stored. A failure of the database is passed on.
-    pub(super) fn set_aside_if_unreadable(
-        &self,
-        name: GalleryName,
-        key: GalleryKey,
-        outcome: Result<()>,
-    ) -> Result<()> {
+    fn set_aside_if_unreadable(&self, name: GalleryName, key: GalleryKey, outcome: Result<()>) -> Result<()> {
         let cause = match outcome {
             Err(Error::GalleryUnreadable { cause, .. }) => cause,
             Err(Error::Internal(cause)) => format!("{cause:#}"),

@@ -7,11 +7,16 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
+use super::damage::Damage;
 use super::loaded::Gallery;
-use super::pool::Turn;
-use super::{Caller, Error, GalleryName, ImageOutcome, Metadata, Result, Role, Service, Subject, SubjectId, Upload};
+use super::pool::{Lane, Turn};
+use super::{Caller, Error, GalleryName, ImageOutcome, Metadata, Result, Role, Service, SubjectId, Upload};
 use crate::search::{self, Comparison, FeatureScore, Query};
 use crate::template::{Distance, Feature, PatchSelection, Probe, Recipe, RecipeRequest, SetError};
+
+/// How many times the default recipe's work a recipe may take that comes with a comparison, from any key but an admin's.
+const MAX_COMPARISON_COST: usize = 10;
+const MOST_DAMAGED_NAMED: usize = 100;
 
 /// How a request departs from its recipe when measuring.
 pub struct MatchOptions {
@@ -37,6 +42,9 @@ pub struct Identification {
     pub matched: Option<String>,
     /// Surest first. A `match` key gets only the matched subject.
     pub candidates: Vec<Candidate>,
+    /// Subjects that the search had to pass over, because their stored data is damaged. Not for a `match` key.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
     pub images: Vec<ImageOutcome>,
 }
 
@@ -107,7 +115,7 @@ impl Service {
         exact: bool,
     ) -> Result<Identification> {
         let gallery = self.find_gallery(gallery).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
+        let (turn, probe, images) = self.admit_probe(caller, &gallery, options, uploads).await?;
         let _memory = self.memory.hold(gallery.index.search_memory(top, exact))?;
         let query = Query { top, exact, distance: options.distance };
         let timer = self.metrics.time("search");
@@ -126,17 +134,22 @@ impl Service {
         let action = Action::Identify { matched: matched.is_some() };
         self.note(action.on(caller, gallery.key, matched.map(|row| row.key)));
         let matched = matched.map(|row| row.name.clone());
-        let mut candidates = Vec::new();
+        let (mut candidates, mut damaged) = (Vec::new(), Vec::new());
+        if caller.role > Role::Match {
+            let keys: Vec<_> = gallery.index.damaged().iter().take(MOST_DAMAGED_NAMED).copied().collect();
+            damaged.extend(self.store.subjects(&keys).await?.into_iter().map(|row| row.name));
+        }
         for (key, comparison) in ranking.candidates {
             // A subject that was erased during the search has no row.
             let Some(row) = rows.remove(&key) else {
                 continue;
             };
-            let Subject { id, metadata, .. } = row.try_into()?;
-            candidates.push(Candidate { subject: id, score: comparison.into(), metadata });
+            // A face is still known by its template if the rest of its record is damaged.
+            let metadata = serde_json::from_str(&row.metadata).unwrap_or_default();
+            candidates.push(Candidate { subject: row.name, score: comparison.into(), metadata });
         }
         self.count_attempt(caller, "identify", matched.is_some());
-        Ok(Identification { matched, candidates, images })
+        Ok(Identification { matched, candidates, damaged, images })
     }
 
     pub async fn verify(
@@ -149,9 +162,12 @@ impl Service {
     ) -> Result<Verification> {
         let gallery = self.find_gallery(gallery).await?;
         let subject = self.find_subject(&gallery, &id).await?;
-        let (turn, probe, images) = self.admit_probe(&gallery, options, uploads).await?;
+        let (turn, probe, images) = self.admit_probe(caller, &gallery, options, uploads).await?;
         let verdict = gallery.index.verify(&self.store, &turn, probe, subject.key, options.distance);
-        let verdict = verdict.await?.ok_or(Error::SubjectNotFound(id))?;
+        let verdict = verdict.await?.ok_or_else(|| match gallery.index.damaged().contains(&subject.key) {
+            true => Error::SubjectDamaged(subject.name, Damage::Template),
+            false => Error::SubjectNotFound(id),
+        })?;
         refuse_if(verdict.is_mixed, &images)?;
         self.note(Action::Verify { matched: verdict.matched }.on(caller, gallery.key, Some(subject.key)));
         self.count_attempt(caller, "verify", verdict.matched);
@@ -171,7 +187,12 @@ impl Service {
         let recipe = recipe.resolve()?;
         let patches = options.selection(&recipe)?;
         let distance = options.distance;
-        let turn = self.admit(&recipe, reference.iter().chain(&probe)).await?;
+        let times_the_work = recipe.cost().div_ceil(Recipe::default().cost());
+        if times_the_work > MAX_COMPARISON_COST && caller.role < Role::Admin {
+            return Err(Error::RecipeTooCostly(times_the_work, MAX_COMPARISON_COST));
+        }
+        let turn = self.admit(caller, &recipe, &[&reference, &probe]).await?;
+        let turn = if times_the_work > 1 { turn.in_lane(Lane::Long) } else { turn };
         let recipe = self.calibrated(recipe, &turn).await?;
         let (service, entry) = (self.clone(), Action::Compare.by(caller));
         let job = move || {
@@ -192,15 +213,16 @@ impl Service {
 
     pub(super) async fn admit_probe(
         self: &Arc<Self>,
+        caller: &Caller,
         gallery: &Arc<Gallery>,
         options: &MatchOptions,
         uploads: Vec<Upload>,
     ) -> Result<(Turn, Probe, Vec<ImageOutcome>)> {
         let patches = options.selection(&gallery.recipe)?;
-        let turn = self.admit(&gallery.recipe, uploads.iter()).await?;
+        let turn = self.admit(caller, &gallery.recipe, &[&uploads]).await?;
         let (service, gallery) = (self.clone(), gallery.clone());
         let job = move || service.probe(&gallery.recipe, &patches, uploads);
         let (probe, images) = turn.run(job).await?;
-        Ok((turn, probe, images))
+        Ok((turn.after_long_job(), probe, images))
     }
 }

@@ -8,13 +8,18 @@ use std::time::Duration;
 
 use mimalloc::sys::mi_option_purge_delay;
 
-use super::{Error, Result};
+use super::shares::Shares;
+use super::{Caller, Error, Result};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
+/// One part in this many of the budget is kept for the requests that need no more than that part.
+const RESERVE: usize = 32;
 
 pub(super) struct Budget {
     total: usize,
     used: AtomicUsize,
+    /// The bytes that each key has uploaded for requests that have not begun to compute.
+    uploaded: Shares<AtomicUsize>,
     /// How long the allocator usually keeps freed memory, while it is told to keep none.
     suspended_delay: Mutex<Option<c_long>>,
 }
@@ -23,11 +28,23 @@ pub(super) struct Budget {
 pub struct Hold {
     budget: Arc<Budget>,
     bytes: usize,
+    upload: Option<Upload>,
+}
+
+/// The part of a hold that counts against its key's share.
+struct Upload {
+    of_key: Arc<AtomicUsize>,
+    bytes: usize,
 }
 
 impl Budget {
     pub fn new(total: usize) -> Arc<Self> {
-        Arc::new(Self { total, used: AtomicUsize::new(0), suspended_delay: Mutex::default() })
+        Arc::new(Self {
+            total,
+            used: AtomicUsize::new(0),
+            uploaded: Shares::default(),
+            suspended_delay: Mutex::default(),
+        })
     }
 
     pub fn total(&self) -> usize {
@@ -39,8 +56,14 @@ impl Budget {
     }
 
     pub fn hold(self: &Arc<Self>, bytes: usize) -> Result<Hold> {
-        let mut hold = Hold { budget: self.clone(), bytes: 0 };
+        let mut hold = Hold { budget: self.clone(), bytes: 0, upload: None };
         hold.grow(bytes).map(|()| hold)
+    }
+
+    /// An empty hold for an upload to grow.
+    pub fn hold_upload(self: &Arc<Self>, caller: &Caller) -> Hold {
+        let upload = Upload { of_key: self.uploaded.of(caller, AtomicUsize::default), bytes: 0 };
+        Hold { budget: self.clone(), bytes: 0, upload: Some(upload) }
     }
 
     /// For long work between its steps, when it holds nothing: a busy moment should not undo an hour of it.
@@ -75,31 +98,72 @@ impl Budget {
 impl Hold {
     /// Tells a request that could never fit from one that does not fit now.
     pub fn grow(&mut self, bytes: usize) -> Result<()> {
-        let Budget { total, used, .. } = &*self.budget;
-        if self.bytes.saturating_add(bytes) > *total {
-            return Err(Error::OverBudget { budget: *total });
-        }
-        let fits = |used: usize| Some(used + bytes).filter(|sum| sum <= total);
-        used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).map_err(|_| Error::Overloaded)?;
-        self.bytes += bytes;
-        self.budget.steer_allocator();
+        self.bytes += self.take(bytes)?;
         Ok(())
+    }
+
+    /// A second hold for the same request.
+    pub(super) fn beside(&self, bytes: usize) -> Result<Self> {
+        Ok(Self { budget: self.budget.clone(), bytes: self.take(bytes)?, upload: None })
+    }
+
+    /// Grows by a piece of an upload. A client can send those as slowly as it likes, so a key's large uploads have three
+    /// eighths of the budget, and its small ones can take that up to a half.
+    pub fn receive(&mut self, bytes: usize) -> Result<()> {
+        let total = self.budget.total;
+        if let Some(upload) = &mut self.upload {
+            let (size, large_share) = (upload.bytes + bytes, total / 8 * 3);
+            if size > large_share {
+                return Err(Error::OverBudget { budget: total });
+            }
+            add_within(&upload.of_key, bytes, if size > total / RESERVE { large_share } else { total / 2 })?;
+            upload.bytes = size;
+        }
+        self.grow(bytes)
     }
 
     /// Moves up to `bytes` into a hold of their own.
     pub fn split(&mut self, bytes: usize) -> Self {
         let bytes = bytes.min(self.bytes);
         self.bytes -= bytes;
-        Self { budget: self.budget.clone(), bytes }
+        let upload = self.upload.as_mut().map(|upload| {
+            let bytes = bytes.min(upload.bytes);
+            upload.bytes -= bytes;
+            Upload { of_key: upload.of_key.clone(), bytes }
+        });
+        Self { budget: self.budget.clone(), bytes, upload }
     }
 
+    /// What `other` had uploaded no longer counts against its key.
     pub(super) fn merge(&mut self, mut other: Self) {
         self.bytes += std::mem::take(&mut other.bytes);
     }
+
+    fn take(&self, bytes: usize) -> Result<usize> {
+        let (total, size) = (self.budget.total, self.bytes.saturating_add(bytes));
+        let limit = if size > total / RESERVE { total - total / RESERVE } else { total };
+        if size > limit {
+            return Err(Error::OverBudget { budget: total });
+        }
+        add_within(&self.budget.used, bytes, limit)?;
+        self.budget.steer_allocator();
+        Ok(bytes)
+    }
+}
+
+fn add_within(count: &AtomicUsize, bytes: usize, limit: usize) -> Result<()> {
+    let fits = |count: usize| Some(count + bytes).filter(|&sum| sum <= limit);
+    count.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).map(drop).map_err(|_| Error::Overloaded)
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
         self.budget.used.fetch_sub(self.bytes, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Upload {
+    fn drop(&mut self) {
+        self.of_key.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }

@@ -20,6 +20,8 @@ pub struct Metrics {
     karcher_iterations: Histogram,
     galleries: Gauge,
     unreadable_galleries: Gauge,
+    damaged_subjects: Gauge,
+    wipe_pending: Gauge,
     missing_models: Family<Labels<1>, Gauge>,
     miss_runs: Family<[(&'static str, String); 1], Gauge>,
     subjects: Gauge,
@@ -48,6 +50,8 @@ impl Default for Metrics {
             karcher_iterations: Histogram::new(exponential_buckets(1.0, 2.0, 9)),
             galleries: Gauge::default(),
             unreadable_galleries: Gauge::default(),
+            damaged_subjects: Gauge::default(),
+            wipe_pending: Gauge::default(),
             missing_models: Family::default(),
             miss_runs: Family::default(),
             subjects: Gauge::default(),
@@ -90,6 +94,16 @@ impl Service {
             "1 for a model that photos need and the server lacks; `facespan models download` fetches it",
             metrics.missing_models.clone(),
         );
+        registry.register(
+            "damaged_subjects",
+            "Subjects that searches have found unreadable",
+            metrics.damaged_subjects.clone(),
+        );
+        registry.register(
+            "wipe_pending",
+            "1 while erased data is still in the database's files",
+            metrics.wipe_pending.clone(),
+        );
         registry.register("miss_run", "Misses in a row by a key that has ten or more", metrics.miss_runs.clone());
         registry.register("subjects", "Subjects in all galleries", metrics.subjects.clone());
         registry.register(
@@ -109,6 +123,8 @@ impl Service {
             gauge.set((model.state == ModelState::Missing).into());
         }
         metrics.subjects.set(galleries.readable.values().map(|gallery| gallery.index.len() as i64).sum());
+        metrics.damaged_subjects.set(galleries.readable.values().map(|one| one.index.damaged().len() as i64).sum());
+        metrics.wipe_pending.set(self.store.owes_wipe().into());
         metrics.miss_runs.clear();
         for (key, run) in self.miss_runs.notable() {
             metrics.miss_runs.get_or_create(&[("key", label(&key))]).set(run as i64);

@@ -3,7 +3,9 @@
 mod audit;
 mod calibration;
 mod caller;
+mod check;
 mod clock;
+mod damage;
 mod detect;
 mod duplicates;
 mod enrol;
@@ -21,12 +23,16 @@ mod metrics;
 mod misses;
 mod models;
 mod names;
+mod outcome;
 mod pictures;
 mod pool;
 mod rebuild;
+mod revocation;
+mod shares;
 mod staging;
 mod subjects;
 mod upkeep;
+mod uploads;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -34,24 +40,27 @@ use std::time::Duration;
 use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
-pub use crate::store::{Database, StoreError, back_up, restore};
+pub use crate::store::{Backup, DEFAULT_DATABASE, Database, StoreError, restore};
 pub use audit::AuditPage;
 pub use caller::{Caller, Rights, Role};
+pub use check::{Findings, check};
+pub use damage::FailedSubject;
 pub use detect::ImageFaces;
 pub use duplicates::Duplicate;
 pub use enrol::{EnrolOptions, Enrolment, Mode};
 pub use error::Error;
 pub use export::BadExport;
 pub use galleries::{GallerySummary, UnreadableGallery};
-pub use images::{ImageOutcome, Reason, Status, Upload};
 pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
 pub use matching::{Identification, MatchOptions, SetComparison, Verification};
 pub use memory::Hold;
 pub use models::{ModelSource, ModelState, ModelStatus};
 pub use names::{GalleryName, KeyName, SubjectId};
+pub use outcome::{ImageOutcome, Reason, Status};
 pub use pictures::{Explanation, png};
-pub use rebuild::{FailedSubject, Rebuilt};
-pub use subjects::{Cursor, Metadata, Subject, SubjectPage};
+pub use rebuild::Rebuilt;
+pub use subjects::{Cursor, Erasure, Metadata, Subject, SubjectPage};
+pub use uploads::Upload;
 
 use crate::features::Embedder;
 use crate::registration::Registrar;
@@ -66,11 +75,14 @@ use metrics::Metrics;
 use misses::MissRuns;
 use models::Arrivals;
 use pool::ComputePool;
+use revocation::Revocations;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Two threads' share decodes the largest photo, and leaves the process under 1 GiB.
 const MEMORY_PER_THREAD: usize = 352 << 20;
+
+const LAST_FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Config {
     pub database: Database,
@@ -88,6 +100,7 @@ pub struct Service {
     store: Store,
     galleries: Galleries,
     keys: KeyRing,
+    revocations: Revocations,
     follower: Follower,
     pending_entries: PendingEntries,
     recent_fits: RecentFits,
@@ -113,6 +126,7 @@ impl Service {
             store,
             galleries: Galleries::default(),
             keys: KeyRing::default(),
+            revocations: Revocations::default(),
             follower: Follower::default(),
             pending_entries: PendingEntries::default(),
             recent_fits: RecentFits::default(),
@@ -128,6 +142,8 @@ impl Service {
         service.catch_up().await.with_context(unopened)?;
         service.ensure_default_gallery().await.with_context(unopened)?;
         let leftovers = service.leftovers().await.with_context(unopened)?;
+        let wiper = service.clone();
+        service.in_background(async move { wiper.store.wipe_forever().await });
         service.in_background(service.clone().follow_forever());
         service.in_background(service.clone().flush_audit_forever());
         service.in_background(service.clone().tidy_forever(leftovers, config.audit_retention));
@@ -137,14 +153,15 @@ impl Service {
     /// Lets pending writes finish, then closes the database.
     pub async fn close(self: &Arc<Self>) {
         self.closing.cancel();
-        self.flush_audit().await;
+        // A database that has vanished must not keep the server from stopping.
+        let _ = tokio::time::timeout(LAST_FLUSH_TIMEOUT, self.flush_audit()).await;
         self.store.close().await;
     }
 
     /// An empty hold for an upload to grow. A full queue refuses it now, before the upload is read.
-    pub fn hold_upload(&self) -> Result<Hold> {
-        self.pool.admit()?;
-        self.memory.hold(0)
+    pub fn hold_upload(&self, caller: &Caller) -> Result<Hold> {
+        self.pool.admit(caller)?;
+        Ok(self.memory.hold_upload(caller))
     }
 
     /// Gives `change` a transaction to commit, and then brings memory up to date.
@@ -153,20 +170,27 @@ impl Service {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
+        self.write_as(false, change).await
+    }
+
+    /// As [`Self::write`]. An urgent change may use the last of the disk.
+    async fn write_as<T, F>(
+        self: &Arc<Self>,
+        is_urgent: bool,
+        change: impl FnOnce(Write) -> F + Send + 'static,
+    ) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
         let service = self.clone();
         detached(async move {
-            let outcome = change(service.store.begin().await?).await;
+            let outcome = change(service.store.begin(is_urgent).await?).await;
             // If this fails the write still stands, and no request is served until memory has it.
             let _ = service.catch_up().await;
             outcome
         })
         .await
-    }
-
-    /// Returns once what was erased has left the database's files.
-    async fn scrub(self: &Arc<Self>) -> Result<()> {
-        let service = self.clone();
-        detached(async move { Ok(service.store.scrub().await?) }).await
     }
 
     fn in_background(&self, task: impl Future<Output = ()> + Send + 'static) {

@@ -13,6 +13,10 @@ pub enum NameError {
     Unprintable(char),
     #[error("`.` and `..` cannot be names, because a URL cannot carry them")]
     Dots,
+    #[error("a new name cannot start or end with a space")]
+    OuterSpace,
+    #[error("a new name cannot hold U+{:04X}, which is invisible or looks like an ordinary space", u32::from(*.0))]
+    Invisible(char),
 }
 
 fn canonical(text: &str) -> Result<String, NameError> {
@@ -42,6 +46,25 @@ fn is_printable(character: char) -> bool {
     !character.is_control() && !matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Refuses what would make two names look alike. Names that earlier releases stored need not pass this.
+fn check_new(name: &str) -> Result<(), NameError> {
+    if name.trim() != name {
+        return Err(NameError::OuterSpace);
+    }
+    let outer_joiner =
+        name.chars().take(1).chain(name.chars().last()).find(|end| matches!(end, '\u{200C}' | '\u{200D}'));
+    outer_joiner
+        .or_else(|| name.chars().find(|&one| is_invisible(one)))
+        .map_or(Ok(()), |one| Err(NameError::Invisible(one)))
+}
+
+/// Japanese names are written with the ideographic space, and Mongolian ones with the vowel separator, so those stay.
+fn is_invisible(character: char) -> bool {
+    character.is_whitespace() && !matches!(character, ' ' | '\u{3000}')
+        || matches!(character, '\u{AD}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{200B}' | '\u{200E}' | '\u{200F}')
+        || matches!(character, '\u{2060}'..='\u{206F}' | '\u{2800}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}')
+}
+
 macro_rules! name {
     ($(#[$attribute:meta])* $name:ident) => {
         $(#[$attribute])*
@@ -52,6 +75,11 @@ macro_rules! name {
         impl $name {
             pub fn as_str(&self) -> &str {
                 &self.0
+            }
+
+            /// Whether something new may take this name.
+            pub fn check_new(&self) -> Result<(), NameError> {
+                check_new(&self.0)
             }
         }
 

@@ -11,6 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
+use super::damage::Damage;
 use super::loaded::Gallery;
 use super::{Caller, Error, GalleryName, ImageOutcome, MatchOptions, Result, Service, SubjectId, Upload};
 use crate::features::Sample;
@@ -56,7 +57,7 @@ impl Service {
     ) -> Result<Explanation> {
         let (template, gallery) = self.view_template(caller, gallery, id).await?;
         let options = MatchOptions { patches: patches.map(String::from), feature: None, distance: Distance::default() };
-        let (turn, probe, images) = self.admit_probe(&gallery, &options, uploads).await?;
+        let (turn, probe, images) = self.admit_probe(caller, &gallery, &options, uploads).await?;
         let pair = |PatchPictures { patch, angle, probe, subject }| {
             let [probe, subject] = [probe, subject].map(|picture| png(picture).map(|png| BASE64_STANDARD.encode(png)));
             Ok(ClosestPair { patch, angle, probe: probe?, subject: subject? })
@@ -71,7 +72,7 @@ impl Service {
 
     pub async fn basis_picture(&self, caller: &Caller, gallery: &GalleryName, id: SubjectId) -> Result<Vec<u8>> {
         let (template, gallery) = self.view_template(caller, gallery, id).await?;
-        self.pool.admit()?.run(move || png(search::basis_picture(&gallery.recipe, &template))).await
+        self.pool.admit(caller)?.run(move || png(search::basis_picture(&gallery.recipe, &template))).await
     }
 
     pub async fn frame_picture(
@@ -89,8 +90,9 @@ impl Service {
         let sample = self.store.sample(subject.key, index).await?;
         let sample = sample.ok_or(Error::FrameNotFound { count: subject.image_count })?;
         self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));
-        let job = move || png(Sample::from_bytes(&sample).context("cannot show a frame")?.frame.to_image());
-        self.pool.admit()?.run(job).await
+        let sample = Sample::from_bytes(&sample).map_err(|_| Error::SubjectDamaged(subject.name, Damage::Sample))?;
+        let job = move || png(sample.frame.to_image());
+        self.pool.admit(caller)?.run(job).await
     }
 
     async fn view_template(
@@ -103,7 +105,8 @@ impl Service {
         let subject = self.find_subject(&gallery, &id).await?;
         let (_, bytes) = self.store.templates(&[subject.key]).await?.pop().ok_or(Error::SubjectNotFound(id))?;
         self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));
-        Ok((Template::from_bytes(&bytes, &gallery.recipe).with_context(|| format!("{:?}", subject.key))?, gallery))
+        let template = Template::from_bytes(&bytes, &gallery.recipe);
+        Ok((template.map_err(|_| Error::SubjectDamaged(subject.name, Damage::Template))?, gallery))
     }
 }
 

@@ -7,10 +7,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::audit::Action;
-use super::enrol::{account_of, sample_row, stored_sample};
+use super::damage::Damage;
+use super::enrol::{COMPRESSED_IMAGES, account_of, sample_row, stored_sample};
 use super::images::working_memory;
+use super::pool::Lane;
 use super::staging::{Origin, SUBJECT_COPIES, Staging};
-use super::{Caller, Error, GalleryName, GallerySummary, Reason, Result, Service};
+use super::{Caller, Error, FailedSubject, GalleryName, GallerySummary, Reason, Result, Service};
+use crate::features::Sample;
 use crate::index::Code;
 use crate::models::Model;
 use crate::store::{Walk, WholeSubject};
@@ -28,14 +31,6 @@ pub struct Rebuilt {
     pub skipped: Vec<FailedSubject>,
 }
 
-/// A subject whose samples make no template under the new recipe.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct FailedSubject {
-    #[schema(example = "alice")]
-    pub subject: String,
-    pub reason: Reason,
-}
-
 impl Service {
     /// Without a `name`, the new gallery takes the place of the source.
     pub async fn rebuild(
@@ -51,7 +46,7 @@ impl Service {
         if !source.recipe.keeps_frames() {
             return Err(Error::FramesNotKept("it cannot be rebuilt; enrol the images again in a new gallery"));
         }
-        let (recipe, turn) = (recipe.resolve()?, self.pool.admit()?.in_background());
+        let (recipe, turn) = (recipe.resolve()?, self.pool.admit(caller)?.in_lane(Lane::Background));
         let recipe = self.calibrated(recipe, &turn).await?;
         if recipe.has_embedding() {
             self.await_models(&[Model::Embedder]).await;
@@ -66,7 +61,8 @@ impl Service {
                 if failures.contains_key(&next.key) {
                     continue;
                 }
-                let bytes = (next.images * working_memory(&recipe)).max(SUBJECT_COPIES * next.bytes);
+                let bytes =
+                    (next.images.min(COMPRESSED_IMAGES) * working_memory(&recipe)).max(SUBJECT_COPIES * next.bytes);
                 let _memory = self.memory.wait_for(bytes).await?;
                 let Some(subject) = self.store.whole_subject(next.key).await? else { continue };
                 let (service, recipe, id) = (self.clone(), recipe.clone(), subject.row.name.clone());
@@ -76,6 +72,7 @@ impl Service {
                         let reason = Reason { code: cause.code(), detail: cause.to_string() };
                         failures.insert(next.key, FailedSubject { subject: id, reason });
                     }
+                    Err(Error::SubjectDamaged(id, damage)) => drop(failures.insert(next.key, damage.of(id))),
                     Err(error) => return Err(error),
                 }
                 copied = true;
@@ -97,10 +94,16 @@ impl Service {
     }
 
     fn remake(&self, recipe: &Recipe, mut subject: WholeSubject) -> Result<(WholeSubject, Code)> {
-        let mut samples = subject.samples.iter().map(stored_sample).collect::<Result<Vec<_>>>()?;
+        let samples = subject.samples.iter().map(stored_sample).collect::<std::result::Result<Vec<_>, _>>();
+        let mut samples = samples.map_err(|_| Error::SubjectDamaged(subject.row.name.clone(), Damage::Sample))?;
+        if recipe.has_embedding() {
+            self.embed(&mut samples)?;
+        }
+        let mut compressed = Sample::distinct(&samples);
+        compressed.truncate(COMPRESSED_IMAGES);
         // They were checked when they were enrolled, or an admin overruled the check.
-        let trusted = samples.len();
-        let enrolled = self.compress(recipe, &mut samples, trusted, &mut [])?;
+        let trusted = compressed.len();
+        let enrolled = self.compress(recipe, &mut compressed, trusted, &mut [])?;
         (subject.row.report, subject.row.quality) = account_of(&enrolled.report, &enrolled.quality)?;
         subject.template = enrolled.template.to_bytes();
         subject.samples = samples.iter().map(|sample| sample_row(recipe, sample)).collect();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::audit::Action;
 use super::clock::now;
 use super::loaded::encode;
-use super::{Caller, Error, GalleryName, GallerySummary, Result, Service};
+use super::{Caller, Erasure, Error, GalleryName, GallerySummary, Result, Service};
 use crate::index::Code;
 use crate::store::{GalleryKey, WholeSubject, Write};
 use crate::template::Recipe;
@@ -43,6 +43,7 @@ pub(super) struct Staging {
     pub key: GalleryKey,
     name: GalleryName,
     origin: Origin,
+    is_published: bool,
     batch: Vec<(WholeSubject, Code)>,
     batch_bytes: usize,
     batch_start: Instant,
@@ -62,7 +63,16 @@ impl Staging {
             }
             let key = write.begin_staging(&recipe, origin.gallery(), now()).await?;
             write.commit().await?;
-            Ok(Self { service: owner, key, name, origin, batch: vec![], batch_bytes: 0, batch_start: Instant::now() })
+            Ok(Self {
+                service: owner,
+                key,
+                name,
+                origin,
+                is_published: false,
+                batch: vec![],
+                batch_bytes: 0,
+                batch_start: Instant::now(),
+            })
         };
         service.write(begin).await
     }
@@ -114,6 +124,7 @@ impl Staging {
         if !self.service.write(publish).await? {
             return Ok(None);
         }
+        self.is_published = true;
         if let Origin::Replaced(old) = origin {
             // Until the old gallery is gone, an erasure from the new one would leave a copy behind.
             let service = self.service.clone();
@@ -125,6 +136,9 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
+        if self.is_published {
+            return;
+        }
         let (service, key) = (self.service.clone(), self.key);
         // Only the database knows whether a commit that was in flight named it.
         tokio::spawn(async move {
@@ -137,14 +151,17 @@ impl Drop for Staging {
 
 impl Service {
     /// Deletes a gallery if it is hidden, down to its bytes in the files.
-    pub(super) async fn purge(self: &Arc<Self>, gallery: GalleryKey) -> Result<()> {
+    pub(super) async fn purge(self: &Arc<Self>, gallery: GalleryKey) -> Result<Erasure> {
         let step = move |mut write: Write| async move {
             let more = write.purge_some(gallery).await?;
             write.commit().await?;
             Ok(more)
         };
         while self.write(step).await? {}
-        self.scrub().await
+        if let Err(error) = self.store.shrink().await {
+            tracing::warn!("the database keeps the room of an erased gallery: {error}");
+        }
+        Ok(self.erasure().await)
     }
 }
 
@@ -156,6 +173,7 @@ async fn check_wanted(write: &mut Write, gallery: GalleryKey) -> Result<()> {
 async fn check_free(write: &mut Write, name: &GalleryName) -> Result<()> {
     match write.gallery_named(name.as_str()).await? {
         Some(other) if write.has_subjects(other.key).await? => Err(Error::GalleryExists(name.clone())),
-        _ => Ok(()),
+        Some(_) => Ok(()),
+        None => Ok(name.check_new()?),
     }
 }

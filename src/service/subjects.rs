@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,6 +9,7 @@ use utoipa::ToSchema;
 
 use super::audit::Action;
 use super::clock::{now, timestamp};
+use super::damage::Damage;
 use super::loaded::Gallery;
 use super::names::part_of_name;
 use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
@@ -22,7 +22,7 @@ const MAX_METADATA_BYTES: usize = 16 * 1024;
 const MAX_METADATA_DEPTH: usize = 32;
 
 /// Any JSON object of up to 16 KiB.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(transparent)]
 #[schema(value_type = Object, example = json!({"badge": 1042}))]
 pub struct Metadata(pub serde_json::Map<String, Value>);
@@ -50,6 +50,16 @@ pub struct SubjectPage {
     /// The `cursor` of the next page, or null on the last.
     #[schema(value_type = Option<String>, required)]
     pub next_cursor: Option<Cursor>,
+    /// The ids on this page whose records cannot be read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
+}
+
+/// How far an erasure has come. Either way, nothing matches or lists what was erased.
+pub enum Erasure {
+    Wiped,
+    /// Its bytes leave the files once a backup or another reader lets them.
+    WipePending,
 }
 
 /// A place in a listing: the last id seen, in a form that any URL can carry unescaped.
@@ -77,12 +87,13 @@ impl TryFrom<SubjectRow> for Subject {
     type Error = Error;
 
     fn try_from(row: SubjectRow) -> Result<Self> {
+        let damaged = |_| Error::SubjectDamaged(row.name.clone(), Damage::Record);
         Ok(Self {
-            id: row.name,
             image_count: row.image_count.unsigned_abs(),
-            template: serde_json::from_str(&row.report).context("a stored report is damaged")?,
-            quality: serde_json::from_str(&row.quality).context("a stored quality is damaged")?,
-            metadata: serde_json::from_str(&row.metadata).context("stored metadata is damaged")?,
+            template: serde_json::from_str(&row.report).map_err(damaged)?,
+            quality: serde_json::from_str(&row.quality).map_err(damaged)?,
+            metadata: serde_json::from_str(&row.metadata).map_err(damaged)?,
+            id: row.name,
             created_at: timestamp(row.created_at),
             updated_at: timestamp(row.updated_at),
         })
@@ -112,10 +123,15 @@ impl Service {
         let more = rows.len() > limit as usize;
         rows.truncate(limit as usize);
         let last = rows.last().filter(|_| more);
-        Ok(SubjectPage {
-            next_cursor: last.map(|row| Cursor(row.name.clone())),
-            subjects: rows.into_iter().map(Subject::try_from).collect::<Result<_>>()?,
-        })
+        let mut page =
+            SubjectPage { next_cursor: last.map(|row| Cursor(row.name.clone())), subjects: vec![], damaged: vec![] };
+        for row in rows {
+            match row.try_into() {
+                Err(Error::SubjectDamaged(id, _)) => page.damaged.push(id),
+                subject => page.subjects.push(subject?),
+            }
+        }
+        Ok(page)
     }
 
     pub async fn set_metadata(
@@ -137,21 +153,26 @@ impl Service {
         .await
     }
 
-    pub async fn erase_subject(self: &Arc<Self>, caller: &Caller, gallery: &GalleryName, id: SubjectId) -> Result<()> {
-        let (service, caller, gallery) = (self.clone(), caller.clone(), self.find_gallery(gallery).await?.key);
+    pub async fn erase_subject(
+        self: &Arc<Self>,
+        caller: &Caller,
+        gallery: &GalleryName,
+        id: SubjectId,
+    ) -> Result<Erasure> {
+        let (caller, gallery) = (caller.clone(), self.find_gallery(gallery).await?.key);
         self.flush_audit().await;
         let delete = move |mut write: Write| async move {
             let subject = write.delete_subject(gallery, id.as_str()).await?.ok_or(Error::SubjectNotFound(id))?;
             write.audit(&[Action::EraseSubject.on(&caller, gallery, Some(subject))]).await?;
             Ok(write.commit().await?)
         };
-        super::detached(async move {
-            let deleted = service.write(delete).await;
-            // Also if the subject is not found: this may be the retry of an erasure that failed here.
-            service.scrub().await?;
-            deleted
-        })
-        .await
+        self.write(delete).await?;
+        Ok(self.erasure().await)
+    }
+
+    /// Waits a while for what has been erased to leave the files.
+    pub(super) async fn erasure(&self) -> Erasure {
+        if self.store.wiped().await { Erasure::Wiped } else { Erasure::WipePending }
     }
 
     pub(super) async fn find_subject(&self, gallery: &Gallery, id: &SubjectId) -> Result<SubjectRow> {

@@ -2,6 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::patience::Within;
 use super::{GalleryKey, Result, Store, SubjectKey, Write, placeholders};
 
 const ROWS_PER_INSERT: usize = 32;
@@ -52,6 +53,7 @@ impl Store {
         .bind(filter.subject)
         .bind(i64::from(limit))
         .fetch_all(&self.pool)
+        .within(self.patience)
         .await?)
     }
 }
@@ -69,7 +71,7 @@ impl Write {
                 query = query.bind(row.at).bind(&row.actor).bind(row.action);
                 query = query.bind(row.gallery).bind(row.subject).bind(&row.key_name);
             }
-            query.execute(&mut *self.transaction).await?;
+            query.execute(&mut *self.transaction).within(self.patience).await?;
         }
         Ok(())
     }
@@ -83,7 +85,12 @@ impl Write {
                  subject_id)
              WHERE gallery_id = $1",
         );
-        query.bind(gallery).bind(copy).execute(&mut *self.transaction).await?;
+        query
+            .bind(gallery)
+            .bind(copy)
+            .execute(&mut *self.transaction)
+            .within(self.patience.for_whole_gallery())
+            .await?;
         Ok(())
     }
 
@@ -91,7 +98,8 @@ impl Write {
     pub async fn prune_audit(&mut self, time: i64) -> Result<bool> {
         let query =
             sqlx::query("DELETE FROM audit WHERE id IN (SELECT id FROM audit ORDER BY id LIMIT $2) AND at < $1");
-        let deleted = query.bind(time).bind(ROWS_PER_PRUNE as i64).execute(&mut *self.transaction).await?;
+        let deleted =
+            query.bind(time).bind(ROWS_PER_PRUNE as i64).execute(&mut *self.transaction).within(self.patience).await?;
         Ok(deleted.rows_affected() == ROWS_PER_PRUNE)
     }
 }

@@ -1,5 +1,6 @@
 //! The numbered list of changes that every server follows.
 
+use super::patience::Within;
 use super::{GalleryKey, Result, Store, SubjectKey, Write};
 
 /// A server that has missed more changes than this loads everything again.
@@ -27,7 +28,10 @@ pub struct ChangeRow {
 
 impl Store {
     pub async fn latest_change(&self) -> Result<Position> {
-        Ok(sqlx::query_as("SELECT id, stamp FROM changes ORDER BY id DESC LIMIT 1").fetch_one(&self.pool).await?)
+        Ok(sqlx::query_as("SELECT id, stamp FROM changes ORDER BY id DESC LIMIT 1")
+            .fetch_one(&self.pool)
+            .within(self.patience)
+            .await?)
     }
 
     /// Up to `limit` changes in order, or `None` if the list no longer holds `position`.
@@ -41,6 +45,7 @@ impl Store {
         .bind(position.id)
         .bind(limit as i64 + 1)
         .fetch_all(&self.pool)
+        .within(self.patience)
         .await?;
         Ok(rows.first().is_some_and(|first| first.position == position).then(|| rows.split_off(1)))
     }
@@ -56,6 +61,7 @@ impl Write {
         .bind(gallery)
         .bind(subject)
         .execute(&mut *self.transaction)
+        .within(self.patience)
         .await?;
         Ok(())
     }
@@ -64,6 +70,7 @@ impl Write {
         sqlx::query("DELETE FROM changes WHERE id < (SELECT MAX(id) FROM changes) - $1")
             .bind(KEPT_CHANGES)
             .execute(&mut *self.transaction)
+            .within(self.patience)
             .await?;
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+pub const DEFAULT_DATABASE: &str = "facespan.db";
+
 /// An SQLite file, or a PostgreSQL database that several servers can share.
 #[derive(Clone)]
 pub enum Database {

@@ -1,9 +1,10 @@
 //! A subject's samples and template, which change together or not at all.
 
-use futures_util::{Stream, TryStreamExt};
+use futures_util::{Stream, TryStreamExt, stream};
 use sqlx::AssertSqlSafe;
 
-use super::{GalleryKey, Result, Store, StoreError, SubjectKey, SubjectRow, Write, placeholders};
+use super::patience::Within;
+use super::{GalleryKey, Result, Store, SubjectKey, SubjectRow, Write, placeholders};
 
 const SAMPLES_AT_ONCE: usize = 16;
 
@@ -14,6 +15,13 @@ pub struct SampleRow {
     pub sample: Option<Vec<u8>>,
 }
 
+/// All of a subject's digests, and some of its samples.
+#[derive(Default)]
+pub struct StoredSamples {
+    pub digests: Vec<Vec<u8>>,
+    pub rows: Vec<SampleRow>,
+}
+
 /// A subject's next state.
 pub struct EnrolmentWrite {
     pub gallery: GalleryKey,
@@ -22,6 +30,8 @@ pub struct EnrolmentWrite {
     pub base: Option<(SubjectKey, i64)>,
     /// How many of the stored samples stay. `samples` follow them.
     pub kept: usize,
+    /// These take the place of the stored samples with their digests.
+    pub renewed: Vec<SampleRow>,
     pub samples: Vec<SampleRow>,
     pub template: Vec<u8>,
     pub code: Vec<u8>,
@@ -36,7 +46,20 @@ impl Store {
         Ok(sqlx::query_as("SELECT digest, sample FROM samples WHERE subject_id = $1 ORDER BY ordinal")
             .bind(subject)
             .fetch_all(&self.pool)
+            .within(self.patience)
             .await?)
+    }
+
+    /// Reads the `count` samples with the lowest digests.
+    pub async fn lowest_samples(&self, subject: SubjectKey, count: usize) -> Result<StoredSamples> {
+        let query = sqlx::query_scalar("SELECT digest FROM samples WHERE subject_id = $1 ORDER BY digest");
+        let digests: Vec<Vec<u8>> = query.bind(subject).fetch_all(&self.pool).within(self.patience).await?;
+        let highest = digests.iter().take(count).next_back().cloned().unwrap_or_default();
+        let query = sqlx::query_as("SELECT digest, sample FROM samples WHERE subject_id = $1 AND digest <= $2");
+        Ok(StoredSamples {
+            rows: query.bind(subject).bind(highest).fetch_all(&self.pool).within(self.patience).await?,
+            digests,
+        })
     }
 
     /// The encoded templates of those of `subjects` that still exist, in no order.
@@ -46,16 +69,22 @@ impl Store {
 
     /// Every code of a gallery, without holding them all at once.
     pub fn codes(&self, gallery: GalleryKey) -> impl Stream<Item = Result<(SubjectKey, Vec<u8>)>> + Unpin {
-        sqlx::query_as("SELECT subject_id, code FROM codes WHERE gallery_id = $1")
-            .bind(gallery)
-            .fetch(&self.pool)
-            .map_err(StoreError::from)
+        let query = sqlx::query_as("SELECT subject_id, code FROM codes WHERE gallery_id = $1");
+        Box::pin(stream::try_unfold(query.bind(gallery).fetch(&self.pool), move |mut rows| async move {
+            Ok(rows.try_next().within(self.patience).await?.map(|row| (row, rows)))
+        }))
     }
 
     /// `None` if there is no such sample, or the gallery keeps none.
     pub async fn sample(&self, subject: SubjectKey, ordinal: u32) -> Result<Option<Vec<u8>>> {
         let query = sqlx::query_scalar("SELECT sample FROM samples WHERE subject_id = $1 AND ordinal = $2");
-        Ok(query.bind(subject).bind(i64::from(ordinal)).fetch_optional(&self.pool).await?.flatten())
+        Ok(query
+            .bind(subject)
+            .bind(i64::from(ordinal))
+            .fetch_optional(&self.pool)
+            .within(self.patience)
+            .await?
+            .flatten())
     }
 }
 
@@ -67,7 +96,22 @@ impl Write {
         };
         if write.base.is_some() {
             let query = sqlx::query("DELETE FROM samples WHERE subject_id = $1 AND ordinal >= $2");
-            query.bind(subject.key).bind(write.kept as i64).execute(&mut *self.transaction).await?;
+            query
+                .bind(subject.key)
+                .bind(write.kept as i64)
+                .execute(&mut *self.transaction)
+                .within(self.patience)
+                .await?;
+        }
+        for SampleRow { digest, sample } in write.renewed {
+            let query = sqlx::query("UPDATE samples SET sample = $3 WHERE subject_id = $1 AND digest = $2");
+            query
+                .bind(subject.key)
+                .bind(digest)
+                .bind(sample)
+                .execute(&mut *self.transaction)
+                .within(self.patience)
+                .await?;
         }
         self.add_samples(subject.key, write.kept, write.samples).await?;
         self.set_template(write.gallery, subject.key, write.template, write.code).await?;
@@ -90,7 +134,7 @@ impl Write {
             for (ordinal, row) in batch {
                 query = query.bind(subject).bind(*ordinal).bind(&row.digest).bind(row.sample.take());
             }
-            query.execute(&mut *self.transaction).await?;
+            query.execute(&mut *self.transaction).within(self.patience).await?;
         }
         Ok(())
     }
@@ -106,12 +150,12 @@ impl Write {
             "INSERT INTO templates (subject_id, template) VALUES ($1, $2)
              ON CONFLICT (subject_id) DO UPDATE SET template = excluded.template",
         );
-        query.bind(subject).bind(template).execute(&mut *self.transaction).await?;
+        query.bind(subject).bind(template).execute(&mut *self.transaction).within(self.patience).await?;
         let query = sqlx::query(
             "INSERT INTO codes (subject_id, gallery_id, code) VALUES ($1, $2, $3)
              ON CONFLICT (subject_id) DO UPDATE SET code = excluded.code",
         );
-        query.bind(subject).bind(gallery).bind(code).execute(&mut *self.transaction).await?;
+        query.bind(subject).bind(gallery).bind(code).execute(&mut *self.transaction).within(self.patience).await?;
         Ok(())
     }
 
@@ -139,6 +183,7 @@ impl Write {
             .bind(write.now)
             .bind(&write.quality)
             .fetch_optional(&mut *self.transaction)
+            .within(self.patience)
             .await?)
     }
 }

@@ -19,6 +19,13 @@ pub enum StoreError {
     Damaged(String),
     #[error("the file is cut short, damaged, or not a backup made by `facespan backup`")]
     BadBackup,
+    #[error(
+        "the URL leads to a connection pooler such as PgBouncer; connect to PostgreSQL directly, or give PgBouncer \
+         pool_mode=session and ignore_startup_parameters=extra_float_digits"
+    )]
+    Pooler,
+    #[error("the database's files were deleted or replaced under the running server; restart it")]
+    Lost,
     #[error("the database's disk is full or takes no writes: {0}")]
     Full(String),
     #[error("the database does not answer: {0}")]

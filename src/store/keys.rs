@@ -1,5 +1,6 @@
 //! API keys, of which only a hash is stored.
 
+use super::patience::Within;
 use super::{Result, Store, Write};
 
 #[derive(sqlx::FromRow)]
@@ -14,7 +15,7 @@ pub struct KeyRow {
 
 impl Store {
     pub async fn keys(&self) -> Result<Vec<KeyRow>> {
-        Ok(sqlx::query_as("SELECT * FROM api_keys ORDER BY name").fetch_all(&self.pool).await?)
+        Ok(sqlx::query_as("SELECT * FROM api_keys ORDER BY name").fetch_all(&self.pool).within(self.patience).await?)
     }
 }
 
@@ -32,15 +33,16 @@ impl Write {
         .bind(key.requests_per_minute)
         .bind(key.created_at)
         .execute(&mut *self.transaction)
+        .within(self.patience)
         .await?;
         self.announce(None, None).await?;
         Ok(inserted.rows_affected() == 1)
     }
 
-    /// `false` if there is none of that name.
-    pub async fn delete_key(&mut self, name: &str) -> Result<bool> {
-        let query = sqlx::query("DELETE FROM api_keys WHERE name = $1");
-        let deleted = query.bind(name).execute(&mut *self.transaction).await?;
+    /// `false` if there is none of that name and, if one is given, that hash.
+    pub async fn delete_key(&mut self, name: &str, hash: Option<&[u8]>) -> Result<bool> {
+        let query = sqlx::query("DELETE FROM api_keys WHERE name = $1 AND hash = COALESCE($2, hash)");
+        let deleted = query.bind(name).bind(hash).execute(&mut *self.transaction).within(self.patience).await?;
         self.announce(None, None).await?;
         Ok(deleted.rows_affected() == 1)
     }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use sqlx::AssertSqlSafe;
 
+use super::patience::Within;
 use super::{GalleryKey, Result, Store, SubjectRow};
 
 /// Each letter beyond ASCII that folding changes, and what it becomes. No later plane has letters with case.
@@ -34,7 +35,7 @@ impl Store {
         for (letter, folded) in folds {
             query = query.bind(letter.to_string()).bind(folded.to_string());
         }
-        Ok(query.fetch_all(&self.pool).await?)
+        Ok(query.fetch_all(&self.pool).within(self.patience).await?)
     }
 }
 

@@ -8,13 +8,16 @@ mod database;
 mod enrolments;
 mod error;
 mod galleries;
+mod inspection;
 mod keys;
 mod listing;
+mod patience;
 mod postgres;
 mod sqlite;
 mod staging;
 mod subjects;
 mod walk;
+mod wiping;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,19 +27,21 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 
 pub use audit::{AuditFilter, AuditRow, AuditWrite};
 pub use changes::{ChangeRow, Position};
-pub use database::Database;
-pub use enrolments::{EnrolmentWrite, SampleRow};
+pub use database::{DEFAULT_DATABASE, Database};
+pub use enrolments::{EnrolmentWrite, SampleRow, StoredSamples};
 pub use error::StoreError;
 pub use galleries::GalleryRow;
 pub use keys::KeyRow;
-pub use sqlite::{back_up, restore};
+pub use sqlite::{Backup, restore};
 pub use subjects::SubjectRow;
 pub use walk::{Walk, WholeSubject};
 
+use patience::{Patience, Within};
 use sqlite::SqliteFile;
+use wiping::Debt;
 
-/// How long an erasure lets other writes pass while an old reader keeps it from the files.
-const SCRUB_PAUSE: Duration = Duration::from_millis(200);
+/// How long closing waits for a PostgreSQL server that may have vanished.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A gallery's row. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
@@ -55,12 +60,18 @@ pub struct Store {
     /// Held by whatever writes. With SQLite it guards the file.
     writer: Arc<Mutex<Option<SqliteFile>>>,
     shared: bool,
+    patience: Patience,
+    debt: Debt,
 }
 
 /// A transaction beside which no other writes, on any server. Dropping it undoes it.
 pub struct Write {
     transaction: Transaction<'static, Any>,
     writer: OwnedMutexGuard<Option<SqliteFile>>,
+    patience: Patience,
+    debt: Debt,
+    /// Whether it deletes something that must leave the files.
+    erases: bool,
 }
 
 impl Store {
@@ -70,7 +81,16 @@ impl Store {
             Database::Sqlite(path) => sqlite::open(path).await.map(|(pool, file)| (pool, Some(file)))?,
             Database::Postgres(url) => (postgres::open(url).await?, None),
         };
-        Ok(Self { pool, shared: file.is_none(), writer: Arc::new(Mutex::new(file)) })
+        let store = Self::new(database, pool, file);
+        // This finishes an erasure that a crash cut short.
+        store.wipe_or_owe().await;
+        Ok(store)
+    }
+
+    fn new(database: &Database, pool: AnyPool, file: Option<SqliteFile>) -> Self {
+        let shared = matches!(database, Database::Postgres(_));
+        let patience = if shared { Patience::REMOTE } else { Patience::ENDLESS };
+        Self { pool, shared, patience, writer: Arc::new(Mutex::new(file)), debt: Debt::default() }
     }
 
     /// Whether other servers may be writing to it too.
@@ -78,31 +98,49 @@ impl Store {
         self.shared
     }
 
-    pub async fn begin(&self) -> Result<Write> {
-        let writer = self.writer.clone().lock_owned().await;
-        let transaction = match *writer {
-            Some(_) => sqlite::begin(&self.pool).await?,
-            None => postgres::begin(&self.pool).await?,
-        };
-        Ok(Write { transaction, writer })
-    }
-
-    /// Returns once nothing that was deleted is left in SQLite's files. A running backup delays that.
-    pub async fn scrub(&self) -> Result<()> {
-        loop {
-            let done = match &mut *self.writer.lock().await {
-                Some(file) => file.checkpoint().await?,
-                None => true,
-            };
-            if done {
-                return Ok(());
-            }
-            tokio::time::sleep(SCRUB_PAUSE).await;
+    /// Fails if SQLite's files were deleted or replaced. A write that is under way checks that for itself.
+    pub async fn check_files(&self) -> Result<()> {
+        match self.writer.try_lock().as_deref_mut() {
+            Ok(Some(file)) => file.check().await,
+            _ => Ok(()),
         }
     }
 
-    /// Lets pending writes finish first.
+    /// Only an urgent write may use the last of the disk.
+    pub async fn begin(&self, is_urgent: bool) -> Result<Write> {
+        let mut writer = self.writer.clone().lock_owned().await;
+        let transaction = match &mut *writer {
+            Some(file) => {
+                file.check().await?;
+                if is_urgent {
+                    file.reserve.release()?
+                } else {
+                    file.reserve.hold()
+                }
+                sqlite::begin(&self.pool).await?
+            }
+            None => postgres::begin(&self.pool).await?,
+        };
+        Ok(Write { transaction, writer, patience: self.patience, debt: self.debt.clone(), erases: false })
+    }
+
+    /// Gives SQLite's free pages back to the disk, a few at a time so that other writes get their turn.
+    pub async fn shrink(&self) -> Result<()> {
+        loop {
+            let Some(file) = &mut *self.writer.lock().await else { return Ok(()) };
+            file.check().await?;
+            if !file.shrink_some().await? {
+                self.debt.incur();
+                return Ok(());
+            }
+        }
+    }
+
+    /// With SQLite, pending writes finish first.
     pub async fn close(&self) {
+        if self.shared {
+            return drop(tokio::time::timeout(CLOSE_TIMEOUT, self.pool.close()).await);
+        }
         let mut writer = self.writer.lock().await;
         self.pool.close().await;
         if let Some(file) = writer.take() {
@@ -119,10 +157,17 @@ fn placeholders(rows: usize, columns: usize) -> String {
 
 impl Write {
     pub async fn commit(mut self) -> Result<()> {
-        self.transaction.commit().await?;
+        let outcome = self.transaction.commit().within(self.patience).await;
         if let Some(file) = &mut *self.writer {
-            file.checkpoint_if_due().await;
+            // A commit that failed may still have taken effect.
+            if self.erases {
+                self.debt.incur();
+            }
+            file.check().await?;
+            if outcome.is_ok() {
+                file.checkpoint_if_due().await;
+            }
         }
-        Ok(())
+        Ok(outcome?)
     }
 }

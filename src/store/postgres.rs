@@ -1,36 +1,94 @@
 //! Connecting to PostgreSQL, and taking turns to write with other servers.
 
+use std::env;
 use std::time::Duration;
 
-use sqlx::any::AnyPoolOptions;
-use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::{Any, AnyConnection, AnyPool, Connection, Row, Transaction};
 
+use super::patience::{Patience, Within};
 use super::{Result, StoreError};
 
 const CONNECTIONS: u32 = 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+/// The parameters of a URL that sqlx knows. It would log any other with its value, which may be a password.
+const PARAMETERS: &str = "application_name dbname host hostaddr options password port ssl-ca ssl-cert ssl-key ssl-mode \
+                          ssl-root-cert sslcert sslkey sslmode sslrootcert statement-cache-capacity user";
 
 pub async fn open(url: &str) -> Result<AnyPool> {
-    if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-        return Err(StoreError::UnknownEngine);
-    }
-    sqlx::any::install_default_drivers();
+    let options = options(url)?;
     // A pool would report a timeout in place of the cause.
-    let mut connection = AnyConnection::connect(url).await?;
+    let mut connection = connect(&options).await?;
+    let mut second = connect(&options).await?;
+    if backend(&mut connection).await? == backend(&mut second).await? {
+        return Err(StoreError::Pooler);
+    }
+    second.close().await?;
     sqlx::migrate!("migrations/postgres").run(&mut connection).await?;
     connection.close().await?;
-    Ok(AnyPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(CONNECT_TIMEOUT).connect_lazy(url)?)
+    Ok(pool().max_connections(CONNECTIONS).connect_lazy_with(options))
+}
+
+/// One connection, to a database that is left as it is.
+pub async fn open_for_reading(url: &str) -> Result<AnyPool> {
+    Ok(pool().max_connections(1).connect_with(options(url)?).await?)
 }
 
 /// One writer at a time, as in SQLite, so the same queries are right in both and changes are numbered
 /// in order of commit. The timeout takes the lock back from a server that has frozen or been cut off.
 pub async fn begin(pool: &AnyPool) -> Result<Transaction<'static, Any>> {
-    let mut transaction = pool.begin().await?;
-    sqlx::query(
+    // Under any stricter level, the statements would not see what was committed while the lock was waited for.
+    let mut transaction = pool.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED").within(Patience::REMOTE).await?;
+    let lock = sqlx::query(
         "SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
                 pg_advisory_xact_lock(hashtext('facespan'))",
-    )
-    .execute(&mut *transaction)
-    .await?;
+    );
+    lock.execute(&mut *transaction).within(Patience::REMOTE).await?;
     Ok(transaction)
+}
+
+fn pool() -> AnyPoolOptions {
+    // The pool's own test has no time limit, so a dead connection would keep its place for ever.
+    AnyPoolOptions::new().acquire_timeout(CONNECT_TIMEOUT).after_release(|connection, _| {
+        Box::pin(async move { connection.ping().within(Patience::PING).await.map(|()| true) })
+    })
+}
+
+async fn connect(options: &AnyConnectOptions) -> Result<AnyConnection> {
+    match AnyConnection::connect_with(options).within(Patience::REMOTE).await {
+        Err(error) if error.to_string().contains("unsupported startup parameter") => Err(StoreError::Pooler),
+        connected => Ok(connected?),
+    }
+}
+
+/// The server's process for a connection. Two connections share one only behind a pooler of transactions.
+async fn backend(connection: &mut AnyConnection) -> Result<i32> {
+    let rows = sqlx::raw_sql("SELECT pg_backend_pid()").fetch_all(connection).within(Patience::REMOTE).await?;
+    Ok(rows.first().ok_or(sqlx::Error::RowNotFound)?.try_get(0)?)
+}
+
+/// The URL as libpq would understand it, where sqlx would be laxer.
+fn options(url: &str) -> Result<AnyConnectOptions> {
+    if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+        return Err(StoreError::UnknownEngine);
+    }
+    sqlx::any::install_default_drivers();
+    let mut options: AnyConnectOptions = url.parse()?;
+    let is_known = |name: &str| name.starts_with("options[") || PARAMETERS.split(' ').any(|known| known == name);
+    let (mut parameters, unknown): (Vec<_>, Vec<_>) =
+        options.database_url.query_pairs().into_owned().partition(|(name, _)| is_known(name));
+    unknown.iter().for_each(|(name, _)| tracing::warn!("the database URL's parameter {name:?} is not supported"));
+
+    let setting = |names: &[&str], variable: &str| {
+        let given = parameters.iter().rfind(|(name, _)| names.contains(&name.as_str()));
+        given.map(|(_, value)| value.clone()).or_else(|| env::var(variable).ok())
+    };
+    let has_root = setting(&["sslrootcert", "ssl-root-cert", "ssl-ca"], "PGSSLROOTCERT").is_some();
+    if has_root
+        && setting(&["sslmode", "ssl-mode"], "PGSSLMODE").is_some_and(|mode| mode.eq_ignore_ascii_case("require"))
+    {
+        parameters.push(("sslmode".into(), "verify-ca".into()));
+    }
+    options.database_url.query_pairs_mut().clear().extend_pairs(parameters);
+    Ok(options)
 }

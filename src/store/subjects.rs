@@ -3,6 +3,7 @@
 use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
 
+use super::patience::Within;
 use super::{GalleryKey, Result, Store, SubjectKey, Write, placeholders};
 
 #[derive(sqlx::FromRow)]
@@ -25,6 +26,7 @@ impl Store {
             .bind(gallery)
             .bind(name)
             .fetch_optional(&self.pool)
+            .within(self.patience)
             .await?)
     }
 
@@ -43,14 +45,14 @@ impl Store {
         let count = keys.len().next_power_of_two();
         let query = sqlx::query_as(AssertSqlSafe(format!("{select} IN {}", placeholders(1, count))));
         let padded = keys.iter().chain(std::iter::repeat(last)).take(count);
-        Ok(padded.fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool).await?)
+        Ok(padded.fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool).within(self.patience).await?)
     }
 }
 
 impl Write {
     pub async fn has_subject(&mut self, subject: SubjectKey) -> Result<bool> {
         let query = sqlx::query("SELECT id FROM subjects WHERE id = $1");
-        Ok(query.bind(subject).fetch_optional(&mut *self.transaction).await?.is_some())
+        Ok(query.bind(subject).fetch_optional(&mut *self.transaction).within(self.patience).await?.is_some())
     }
 
     pub async fn set_metadata(
@@ -69,6 +71,7 @@ impl Write {
         .bind(metadata)
         .bind(now)
         .fetch_optional(&mut *self.transaction)
+        .within(self.patience)
         .await?)
     }
 
@@ -83,10 +86,12 @@ impl Write {
         .bind(gallery)
         .bind(name)
         .fetch_all(&mut *self.transaction)
+        .within(self.patience)
         .await?;
         let Some(&(_, subject)) = deleted.iter().find(|(holder, _)| *holder == gallery) else {
             return Ok(None);
         };
+        self.erases = true;
         self.announce(Some(gallery), Some(subject)).await?;
         Ok(Some(subject))
     }

@@ -2,6 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::patience::Within;
 use super::{GalleryKey, Result, SampleRow, Store, SubjectKey, SubjectRow, Write};
 
 /// Holds for a subject `s` unless gallery `$2` has it as it is now. A subject that was erased and enrolled again has
@@ -53,14 +54,14 @@ impl Walk {
         if self.waiting.len() == 0 {
             let query = sqlx::query_as(AssertSqlSafe(format!(
                 "SELECT s.id AS key, s.image_count AS images,
-                        (SELECT length(template) FROM templates WHERE subject_id = s.id)
+                        COALESCE((SELECT length(template) FROM templates WHERE subject_id = s.id), 0)
                         + (SELECT COALESCE(SUM(length(sample)), 0) FROM samples WHERE subject_id = s.id) AS bytes
                  FROM codes JOIN subjects s ON s.id = codes.subject_id
                  WHERE codes.gallery_id = $1 AND codes.subject_id > $3 AND {NOT_COPIED}
                  ORDER BY codes.subject_id LIMIT 256"
             )));
             let query = query.bind(self.gallery).bind(self.copy).bind(self.last);
-            self.waiting = query.fetch_all(&store.pool).await?.into_iter();
+            self.waiting = query.fetch_all(&store.pool).within(store.patience).await?.into_iter();
         }
         Ok(self.waiting.next().inspect(|subject| self.last = subject.key))
     }
@@ -71,7 +72,7 @@ impl Write {
     pub async fn is_copied(&mut self, gallery: GalleryKey, copy: GalleryKey) -> Result<bool> {
         let sql = format!("SELECT s.id FROM subjects s WHERE s.gallery_id = $1 AND {NOT_COPIED} LIMIT 1");
         let query = sqlx::query(AssertSqlSafe(sql)).bind(gallery).bind(copy);
-        Ok(query.fetch_optional(&mut *self.transaction).await?.is_none())
+        Ok(query.fetch_optional(&mut *self.transaction).within(self.patience.for_whole_gallery()).await?.is_none())
     }
 }
 
@@ -83,7 +84,8 @@ impl Store {
             let (template, samples) = (self.templates(&[key]).await?.pop(), self.samples(key).await?);
             before = self.subjects(&[key]).await?.pop();
             if before.as_ref().is_some_and(|after| after.revision == row.revision) {
-                return Ok(template.map(|(_, template)| WholeSubject { row, template, samples }));
+                // A template that is missing is as damaged as an empty one.
+                return Ok(Some(WholeSubject { row, template: template.unzip().1.unwrap_or_default(), samples }));
             }
         }
         Ok(None)

@@ -82,6 +82,21 @@ impl Recipe {
             * usize::from(self.settings.bits / 8)
     }
 
+    /// A rough count of the work of compressing a set and of comparing with it, to set beside another recipe's.
+    pub(crate) fn cost(&self) -> usize {
+        // The small decompositions of a part cost about as much as this many more of its values.
+        const OVERHEAD: usize = 200;
+        let Settings { layers, splits, probe_rank, compression, .. } = self.settings();
+        let splits = if *compression == Compression::Karcher { *splits } else { 1 };
+        let cost = |part: &Part| {
+            // A set that is not compressed, and a probe that is not, are counted at a usual number of images.
+            let [rank, probe_rank] = [self.template_rank(part), probe_rank.unwrap_or(16)].map(|rank| rank.min(32));
+            let shifts = layers[part.layer].shift.side().pow(2);
+            (part.crop.len() + OVERHEAD) * rank * (shifts * probe_rank + splits * rank)
+        };
+        self.parts.iter().map(cost).sum()
+    }
+
     pub(crate) fn parts(&self) -> &[Part] {
         &self.parts
     }

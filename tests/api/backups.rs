@@ -9,7 +9,7 @@ use crate::cli::run;
 use crate::erasure::{assert_intact, open};
 use crate::exports::answers;
 use crate::faces::{self, ALICE, BOB};
-use crate::harness::{TestApp, assert_mentions, subject};
+use crate::harness::{TestApp, assert_mentions, subject, wait_for};
 
 async fn with_backup() -> TestApp {
     let app = TestApp::start_as(&[]).await;
@@ -87,7 +87,7 @@ async fn a_damaged_newer_or_foreign_database_is_refused_and_left_as_it_is() {
 async fn a_database_url_that_fails_is_reported_without_its_password() {
     let app = TestApp::start_as(&[]).await;
     let no_socket = app.path("nothing");
-    let missing = format!("postgres://me:hunter2@localhost/faces?host={}", no_socket.display());
+    let missing = format!("postgres://me:hunter2@localhost/faces?sslpassword=hunter2&host={}", no_socket.display());
     for url in [missing, "mysql://me:hunter2@localhost/faces".into()] {
         for command in [&["serve"][..], &["backup", "file"]] {
             let message = run(app.owner(command).env("FACESPAN_DATABASE", &url), 2);
@@ -95,4 +95,43 @@ async fn a_database_url_that_fails_is_reported_without_its_password() {
         }
         assert!(!run(app.owner(&["serve", "--help"]).env("FACESPAN_DATABASE", &url), 0).contains("hunter2"));
     }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn no_draft_outlives_a_signal_or_the_next_backup_after_a_kill() {
+    let app = with_backup().await;
+    // A lock keeps the backup at work for a few seconds.
+    let mut holder = open(&app, "saved/monday", "rw").await;
+    sqlx::raw_sql("BEGIN EXCLUSIVE").execute(&mut holder).await.unwrap();
+    let drafts = || {
+        fs::read_dir(app.path("out"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|one| one.path().join("draft").exists())
+            .count()
+    };
+    for (signal, left) in [("TERM", 0), ("KILL", 1)] {
+        let mut command = app.owner(&["backup", "--database", "saved/monday", "out/file"]);
+        let mut backup = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        wait_for(|| (drafts() == 1).then_some(()));
+        run(std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", backup.id())]), 0);
+        assert!(!backup.wait().unwrap().success());
+        assert_eq!(drafts(), left);
+    }
+    run(&mut app.owner(&["backup", "out/file"]), 0);
+    assert_eq!(fs::read_dir(app.path("out")).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+#[ignore = "needs root"]
+async fn a_restore_by_root_leaves_files_that_the_servers_user_owns() {
+    let app = with_backup().await;
+    fs::create_dir(app.path("state")).unwrap();
+    std::os::unix::fs::chown(app.path("state"), Some(10001), Some(10001)).unwrap();
+    run(&mut app.owner(&["restore", "--database", "state/faces.db", "saved/monday"]), 0);
+    let owner = |file: fs::DirEntry| std::os::unix::fs::MetadataExt::uid(&file.metadata().unwrap());
+    assert_eq!(fs::read_dir(app.path("state")).unwrap().flatten().map(owner).collect::<Vec<_>>(), [10001; 2]);
 }

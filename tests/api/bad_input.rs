@@ -2,6 +2,7 @@
 
 use futures_util::future::join_all;
 use reqwest::Method;
+use reqwest::multipart::Form;
 use serde_json::json;
 
 use crate::faces::{self, ALICE};
@@ -51,7 +52,7 @@ async fn a_malformed_request_gets_a_problem_that_names_the_cause() {
         ("application/json", "{\"images\": [{\"data\": \"\", \"eye\": 1}]}", 422, "invalid-body", "`eyes`"),
         ("multipart/form-data", "", 400, "bad-request", "boundary"),
         ("multipart/form-data; boundary=x", cut_form, 400, "bad-request", "incomplete"),
-        ("image/png", "", 415, "unsupported-media-type", "multipart"),
+        ("image/png", "", 422, "no-usable-image", "empty"),
     ] {
         let request = app.request(Method::POST, &format!("{LAB}/identify")).header("content-type", content_type);
         assert_mentions(&send(request.body(body)).await.problem(status, code), &[cause]);
@@ -92,4 +93,101 @@ async fn a_full_queue_refuses_with_retry_after_and_then_recovers() {
     }
     assert_eq!(app.get(LAB).await.ok(200)["subjects"], served.len());
     app.enrol("afterwards", &set).await.ok(201);
+}
+
+#[tokio::test]
+async fn a_bare_image_is_a_set_whatever_its_content_type() {
+    let app = TestApp::with_people().await;
+    let image = faces::probe(ALICE).remove(0);
+    let labels =
+        ["image/jpeg", "text/plain", "application/json", "application/x-www-form-urlencoded", "multipart/form-data"];
+    for label in labels.map(Some).into_iter().chain([None]) {
+        let request = app.request(Method::POST, &format!("{LAB}/identify")).body(image.clone());
+        let request = label.into_iter().fold(request, |request, label| request.header("content-type", label));
+        assert_eq!(send(request).await.ok(200)["match"], "alice", "{label:?}");
+    }
+    send(app.request(Method::POST, "/v1/compare").body(image)).await.problem(415, "unsupported-media-type");
+}
+
+#[tokio::test]
+async fn a_file_name_in_place_of_a_file_is_told_about_the_missing_at_sign() {
+    let app = TestApp::start().await;
+    let identify = format!("{LAB}/identify");
+    for (route, field, text) in
+        [(&*identify, "images", "a.jpg"), (&identify, "file", "P1010001.JPG"), ("/v1/compare", "probe", "b")]
+    {
+        let reply = app.post_form(route, Form::new().text(field, text)).await;
+        assert_mentions(&reply.problem(422, "invalid-body"), &[field, "@"]);
+    }
+}
+
+#[tokio::test]
+async fn no_error_echoes_an_image() {
+    let app = TestApp::start().await;
+    let (image, identify) = (faces::base64(&faces::probe(ALICE)[0]), format!("{LAB}/identify"));
+    let mut replies = vec![
+        app.post("/v1/compare", json!({"reference": [], "probe": [], "recipe": {"preset": image}})).await,
+        app.post_form(&identify, faces::form(&[vec![7]]).text("eyes", format!("\"{}\"", &image[..900]))).await,
+        app.get(&format!("{LAB}/subjects?{}=1", image[..900].replace(['+', '/'], "A"))).await,
+    ];
+    let wrapped = image.as_bytes().chunks(60).map(|line| str::from_utf8(line).unwrap()).collect::<Vec<_>>().join(" ");
+    for body in [
+        json!(image),
+        json!(wrapped),
+        json!({"images": image}),
+        json!({&image: 1}),
+        json!({"images": [{"data": "", "eyes": image}]}),
+    ] {
+        replies.push(app.post(&identify, body).await);
+    }
+    for reply in replies {
+        assert!((400..500).contains(&reply.status) && reply.text.len() < 400, "{}", reply.text);
+    }
+}
+
+#[tokio::test]
+async fn a_fields_error_names_the_field_and_what_it_takes() {
+    let app = TestApp::start().await;
+    for (recipe, words) in [
+        (json!({"preset": null}), ["`preset`", "`default` or `paper`"]),
+        (json!({"alignment": 1}), ["`alignment`", "`detect` or `aligned`"]),
+        (json!({"rank": "four"}), ["`rank`", "a whole number"]),
+        (json!({"false_match_rate": {"verify": "1%"}}), ["`false_match_rate.verify`", "a number"]),
+    ] {
+        assert_mentions(&app.put(LAB, recipe).await.problem(422, "invalid-body"), &words);
+    }
+    assert_mentions(&app.identify("top=all", &[]).await.problem(400, "bad-request"), &["top", "a whole number"]);
+}
+
+#[tokio::test]
+async fn a_new_name_has_no_outer_or_invisible_space_but_a_stored_one_stays_reachable() {
+    let app = TestApp::start_as(&[]).await;
+    let set = faces::probe(ALICE);
+    for id in ["al ", " al", "a\u{A0}l", "al\u{200B}", "\u{FEFF}al", "al\u{200D}", "\u{3164}"] {
+        app.enrol(id, &set).await.problem(400, "bad-request");
+        app.post("/v1/keys", json!({"name": id, "role": "match"})).await.problem(400, "bad-request");
+    }
+    app.put("/v1/galleries/lab%20", json!({})).await.problem(400, "bad-request");
+    for id in ["山田\u{3000}太郎", "\u{645}\u{6CC}\u{200C}\u{634}"] {
+        app.enrol(id, &set).await.ok(201);
+    }
+    app.enrol("al", &set).await.ok(201);
+    crate::damage::change(&app, "UPDATE subjects SET name = 'al ' WHERE name = 'al'").await;
+    assert_eq!(app.enrol("al ", &faces::enrolment(ALICE)).await.ok(200)["image_count"], 15);
+    app.delete(&subject("al ")).await.ok(204);
+}
+
+#[tokio::test]
+async fn a_costly_recipe_or_a_set_of_giants_is_refused_before_any_work() {
+    let app = TestApp::start().await;
+    let key = app.new_key(json!({"name": "door", "role": "match"})).await;
+    let compare = async |recipe: serde_json::Value| {
+        let set = faces::base64_list(&faces::probe(ALICE));
+        let body = json!({"reference": set, "probe": set, "recipe": recipe});
+        send(app.anonymous(Method::POST, "/v1/compare").bearer_auth(&key).json(&body)).await
+    };
+    let costly = compare(json!({"alignment": "aligned", "rank": 32, "probe_rank": 32, "splits": 100})).await;
+    assert_mentions(&costly.problem(422, "invalid-recipe"), &["times the work"]);
+    compare(json!({"alignment": "aligned", "preset": "paper"})).await.ok(200);
+    app.identify("", &vec![b"P5 10000 10000 255 ".to_vec(); 51]).await.problem(422, "set-too-large");
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::cli::run;
 use crate::faces::{self, ALICE, BOB, STRANGER};
-use crate::harness::{KEY, LAB, TestApp, assert_mentions, column, subject, wait_for};
+use crate::harness::{KEY, LAB, TestApp, assert_mentions, column, eventually, send, subject, wait_for};
 
 #[tokio::test]
 async fn the_answers_are_the_same_after_kill_9() {
@@ -98,6 +98,7 @@ async fn a_second_server_is_refused_through_a_link_too() {
 async fn a_disk_that_takes_no_more_fails_writes_while_reads_go_on_and_then_recovers() {
     let app = TestApp::start_as(&[]).await;
     app.enrol("alice", &faces::enrolment(ALICE)).await.ok(201);
+    let key = app.new_key(json!({"name": "door", "role": "match"})).await;
     let limit_files = |size: &str| {
         run(std::process::Command::new("prlimit").args([format!("--pid={}", app.pid()), format!("--fsize={size}:")]), 0)
     };
@@ -110,9 +111,45 @@ async fn a_disk_that_takes_no_more_fails_writes_while_reads_go_on_and_then_recov
     assert_eq!((app.match_of(ALICE).await, app.match_of(BOB).await), (json!("alice"), Value::Null));
     assert!(app.download(&format!("{LAB}/export")).await.len() > 10_000);
 
+    assert_mentions(&app.delete("/v1/keys/door").await.problem(507, "storage-full"), &["refuses the key"]);
+    send(app.anonymous(Method::GET, LAB).bearer_auth(&key)).await.problem(401, "unauthorized");
+
     limit_files("unlimited");
+    eventually(async || app.get("/v1/keys").await.ok(200)["keys"] == json!([])).await;
     app.enrol("bob", &set).await.ok(201);
     assert_eq!(app.match_of(BOB).await, "bob");
     let trail = app.get("/v1/audit?gallery=lab&subject=alice").await.ok(200);
     assert_eq!(column(&trail["entries"], "/action"), json!(["identify-match", "enrol"]));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+#[ignore = "needs root, to mount a small disk"]
+async fn on_a_full_disk_the_server_starts_and_a_key_is_revoked_for_good() {
+    struct Disk(tempfile::TempDir);
+    impl Drop for Disk {
+        fn drop(&mut self) {
+            run(std::process::Command::new("umount").arg("--lazy").arg(self.0.path()), 0);
+        }
+    }
+    let disk = Disk(tempfile::tempdir().unwrap());
+    run(std::process::Command::new("mount").args(["-t", "tmpfs", "-o", "size=6m", "tmpfs"]).arg(disk.0.path()), 0);
+    let fill = || {
+        let mut filler = std::fs::File::options().create(true).append(true).open(disk.0.path().join("filler")).unwrap();
+        std::io::copy(&mut std::io::repeat(7), &mut filler).unwrap_err();
+    };
+    let mut app = TestApp::start_as(&["--database", disk.0.path().join("faces.db").to_str().unwrap()]).await;
+    app.enrol("alice", &faces::enrolment(ALICE)).await.ok(201);
+    let key = app.new_key(json!({"name": "door", "role": "match"})).await;
+    app.terminate();
+    app.exit_status();
+    fill();
+
+    app.restart();
+    assert_eq!(app.match_of(ALICE).await, "alice");
+    app.enrol("bob", &faces::enrolment(BOB)).await.problem(507, "storage-full");
+    app.delete("/v1/keys/door").await.ok(204);
+    fill();
+    app.crash_and_restart();
+    send(app.anonymous(Method::GET, LAB).bearer_auth(&key)).await.problem(401, "unauthorized");
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use sqlx::{Connection, SqliteConnection};
 
 use crate::faces::{self, ALICE, BOB};
-use crate::harness::{LAB, TestApp, holds, subject};
+use crate::harness::{LAB, TestApp, eventually, holds, subject};
 
 pub async fn open(app: &TestApp, file: &str, mode: &str) -> SqliteConnection {
     SqliteConnection::connect(&format!("sqlite:{}?mode={mode}", app.path(file).display())).await.unwrap()
@@ -79,6 +79,41 @@ async fn an_erasure_waits_for_a_reader_of_the_old_state_while_other_writes_go_on
         reader.close().await.unwrap();
     };
     tokio::join!(erase, meanwhile);
+}
+
+#[tokio::test]
+async fn an_erasure_that_a_reader_holds_up_is_answered_and_is_finished_later_by_itself() {
+    let app = TestApp::start_as(&[]).await;
+    let traces = traces_of_a_subject(&app).await;
+    let mut reader = open(&app, "facespan.db", "ro").await;
+    sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM samples").execute(&mut reader).await.unwrap();
+    app.delete(&subject("zebedee")).await.ok(202);
+    app.delete(&subject("zebedee")).await.problem(404, "subject-not-found");
+    assert!(app.match_of(ALICE).await.is_null() && found(&app, &traces) > 0);
+    assert_eq!(app.metric("facespan_wipe_pending").await, 1);
+
+    reader.close().await.unwrap();
+    eventually(async || app.metric("facespan_wipe_pending").await == 0).await;
+    assert_eq!(found(&app, &traces), 0);
+}
+
+#[tokio::test]
+async fn erasing_a_gallery_gives_its_room_back_also_in_a_file_of_the_first_release() {
+    for app in [TestApp::start_as(&[]).await, on_a_file_made_with("PRAGMA page_size = 16384").await] {
+        app.put(LAB, json!({"alignment": "aligned"})).await;
+        let set = faces::enrolment(ALICE);
+        for id in 0..24 {
+            app.enrol(&id.to_string(), &set).await.ok(201);
+        }
+        app.put("/v1/galleries/kept", json!({"alignment": "aligned"})).await.ok(201);
+        app.post_form("/v1/galleries/kept/subjects/bob/images", faces::form(&faces::probe(BOB))).await.ok(201);
+        app.delete(&subject("0")).await.ok(204);
+        assert!(app.database_bytes().len() > 4 << 20);
+        app.delete(LAB).await.ok(204);
+        assert!(app.database_bytes().len() < 1 << 20);
+        assert_intact(&app).await;
+        app.get("/v1/galleries/kept/subjects/bob").await.ok(200);
+    }
 }
 
 async fn on_a_file_made_with(pragmas: &'static str) -> TestApp {

@@ -20,21 +20,29 @@ async fn held(app: &TestApp) -> usize {
     app.metric("facespan_request_memory_bytes").await
 }
 
-/// An upload that has sent none of the `length` bytes of its JSON, which is charged three times over.
-fn open_upload(app: &TestApp, length: usize) -> TcpStream {
+/// An upload that stalls one byte before its end.
+fn stall(app: &TestApp, key: &str, sent: usize) -> TcpStream {
     let mut upload = TcpStream::connect(app.url.trim_start_matches("http://")).unwrap();
-    let head = format!("POST {LAB}/identify HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {KEY}\r\n");
-    write!(upload, "{head}Content-Length: {length}\r\n\r\n").unwrap();
+    let head = format!("POST {LAB}/identify HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {key}\r\n");
+    write!(upload, "{head}Content-Length: {}\r\n\r\n", sent + 1).unwrap();
+    upload.write_all(&vec![b' '; sent]).unwrap();
     upload
 }
 
-/// Leaves this much of [`SMALL_BUDGET`] free, until the connection is dropped.
-pub async fn leave_free(app: &TestApp, kib: usize) -> TcpStream {
-    let sent = (16 * MIB - (kib << 10)) / 3;
-    let mut upload = open_upload(app, sent + 1);
-    upload.write_all(&vec![b' '; sent]).unwrap();
-    eventually(async || held(app).await == 3 * sent).await;
-    upload
+async fn another_key(app: &TestApp) -> String {
+    app.new_key(json!({"name": rand::random::<u64>().to_string(), "role": "match"})).await
+}
+
+/// Leaves this much of [`SMALL_BUDGET`] free, until the connections are dropped. That takes several keys.
+pub async fn leave_free(app: &TestApp, kib: usize) -> Vec<TcpStream> {
+    let (mut uploads, mut sent, wanted) = (Vec::new(), 0, 16 * MIB - (kib << 10));
+    for most in [6 * MIB, 6 * MIB, 7 * MIB / 2, MIB / 2] {
+        let size = most.min(wanted - sent);
+        uploads.push(stall(app, &another_key(app).await, size));
+        sent += size;
+        eventually(async || held(app).await == sent).await;
+    }
+    uploads
 }
 
 #[tokio::test]
@@ -62,22 +70,42 @@ async fn a_request_that_could_never_fit_is_refused_by_its_size_its_header_or_wha
 }
 
 #[tokio::test]
-async fn a_stalled_upload_holds_only_what_it_sent_and_frees_it_when_its_client_vanishes() {
+async fn slow_uploads_take_only_their_keys_share_and_free_it_when_their_client_vanishes() {
     let app = TestApp::start_with(&SMALL_BUDGET).await;
-    let set = [faces::probe(ALICE), vec![vec![7; 3 * MIB]]].concat();
-    let mut stalled = open_upload(&app, 5 * MIB);
-    app.identify("", &set).await.ok(200);
-
-    stalled.write_all(&vec![b' '; 5 * MIB - 1]).unwrap();
-    eventually(async || held(&app).await > 14 * MIB).await;
-    let refusal = app.identify("", &set).await;
+    let large = [faces::probe(ALICE), vec![vec![7; 3 * MIB]]].concat();
+    let stalled = stall(&app, KEY, 5 * MIB);
+    eventually(async || held(&app).await == 5 * MIB).await;
+    let refusal = app.identify("", &large).await;
     refusal.problem(503, "overloaded");
     assert_eq!(refusal.headers["retry-after"], "1");
-    assert_eq!(app.get("/readyz").await.status, 200);
 
-    drop(stalled);
+    let greedy = [(); 4].map(|()| stall(&app, KEY, 5 * MIB));
+    eventually(async || app.get("/metrics").await.text.contains("identify\"} 5")).await;
+    app.identify("", &faces::probe(ALICE)).await.ok(200);
+    let other = app.anonymous(Method::POST, &format!("{LAB}/identify")).bearer_auth(another_key(&app).await);
+    send(other.multipart(faces::form(&large))).await.ok(200);
+
+    drop((stalled, greedy));
     eventually(async || held(&app).await == 0).await;
-    app.identify("", &set).await.ok(200);
+    app.identify("", &large).await.ok(200);
+}
+
+#[tokio::test]
+async fn images_can_be_added_to_a_subject_that_is_too_large_to_be_read_at_once() {
+    let app = TestApp::start_with(&["--memory-mib", "5"]).await;
+    let layer = json!({"normalisation": "none", "size": [14, 16]});
+    app.put(LAB, json!({"preset": "paper", "alignment": "aligned", "frame": [14, 16], "layers": [layer], "patches": ["nose"], "rank": 1, "calibration": app.get(LAB).await.ok(200)["recipe"]["calibration"]})).await.ok(200);
+    let face = image::load_from_memory(&faces::probe(ALICE)[0]).unwrap().thumbnail_exact(21, 24).into_luma8();
+    let variant = |n: u32| {
+        let mut copy = face.clone();
+        (0..11).for_each(|bit| copy[(bit, 0)][0] = 99 * (n >> bit & 1) as u8);
+        faces::png(&copy)
+    };
+    for batch in 0..12 {
+        let set: Vec<_> = (125 * batch..125 * (batch + 1)).map(variant).collect();
+        let reply = app.post_form(&format!("{LAB}/subjects/alice/images?skip_check=true"), faces::form(&set)).await;
+        assert_eq!(reply.ok(if batch == 0 { 201 } else { 200 })["image_count"], 125 * (batch + 1));
+    }
 }
 
 #[tokio::test]

@@ -100,7 +100,54 @@ async fn a_client_that_stalls_at_any_point_is_dropped() {
 async fn a_client_that_stops_reading_is_dropped() {
     let app = TestApp::start_with(&["--client-timeout", "1s", "--log", "debug"]).await;
     let mut connection = TcpStream::connect(app.url.trim_start_matches("http://")).unwrap();
-    connection.write_all("GET /docs/swagger-ui-bundle.js HTTP/1.1\r\nHost: a\r\n\r\n".repeat(100).as_bytes()).unwrap();
+    connection
+        .write_all("GET /docs/ui/swagger-ui-bundle.js HTTP/1.1\r\nHost: a\r\n\r\n".repeat(100).as_bytes())
+        .unwrap();
     wait_for(|| app.log().lines().any(|line| line.contains("writing") && line.contains("timed out")).then_some(()));
     assert!(app.log().matches("swagger-ui-bundle").count() < 100);
+}
+
+#[tokio::test]
+async fn a_self_signed_authority_with_no_name_serves_those_who_were_given_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut settings, key) = (rcgen::CertificateParams::default(), rcgen::KeyPair::generate().unwrap());
+    settings.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let [certificate, key] =
+        [("cert.pem", settings.self_signed(&key).unwrap().pem()), ("key.pem", key.serialize_pem())].map(
+            |(name, text)| {
+                fs::write(folder.path().join(name), text).unwrap();
+                folder.path().join(name).display().to_string()
+            },
+        );
+    let app = TestApp::launch(&["serve", "--api-key", KEY, "--tls-cert", &certificate, "--tls-key", &key]);
+    run(&mut app.owner(&["keys", "list", "--ca-cert", &certificate]), 0);
+    run(app.owner(&["health", "--url", &app.url.replace("https", "http")]).env("FACESPAN_TLS_CERT", &certificate), 0);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn idle_sockets_without_a_key_shut_no_one_out() {
+    let mut app = TestApp::start().await;
+    app.restart_under(&["prlimit", "--nofile=100:300"]);
+    let address = app.url.trim_start_matches("http://");
+    let mut keyed = TcpStream::connect(address).unwrap();
+    let mut ask = || {
+        write!(keyed, "HEAD /v1/caller HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {KEY}\r\n\r\n").unwrap();
+        let mut reply = [0; 2_000];
+        assert!(keyed.read(&mut reply).unwrap() > 0 && reply.starts_with(b"HTTP/1.1 200"));
+    };
+    ask();
+    let idle: Vec<_> = (0..400).map(|_| TcpStream::connect(address).unwrap()).collect();
+    assert_eq!(app.get("/healthz").await.status, 200);
+    ask();
+    assert_eq!((&idle[0]).read(&mut [0]).unwrap(), 0);
+    let limits = fs::read_to_string(format!("/proc/{}/limits", app.pid())).unwrap();
+    assert!(limits.lines().any(|line| line.starts_with("Max open files") && line.matches("300").count() == 2));
+}
+
+#[tokio::test]
+async fn a_wrong_key_is_logged_with_its_address() {
+    let app = TestApp::start().await;
+    send(app.anonymous(Method::GET, LAB).bearer_auth("guess")).await.problem(401, "unauthorized");
+    assert!(app.log().contains("client=127.0.0.1") && !app.log().contains("guess"));
 }

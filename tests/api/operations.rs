@@ -16,7 +16,7 @@ async fn the_open_routes_need_no_key() {
         ("/readyz", "ready"),
         ("/metrics", "facespan_galleries 2"),
         ("/openapi.yaml", "/v1/compare"),
-        ("/docs", "/openapi.yaml"),
+        ("/docs", "openapi.yaml"),
         ("/", "<html"),
     ] {
         let reply = send(app.anonymous(Method::GET, path)).await;
@@ -29,9 +29,10 @@ async fn the_open_routes_need_no_key() {
 async fn the_docs_page_loads_nothing_from_outside() {
     let app = TestApp::start().await;
     let page = app.get("/docs").await;
+    assert!(!page.text.contains("\"/") && !page.text.contains("'/"), "a link would break under a path prefix");
     assert!(!page.text.contains("//"), "{}", page.text);
     assert!(page.headers["content-security-policy"].to_str().unwrap().starts_with("default-src 'self'"));
-    assert_eq!(app.get("/docs/swagger-ui-bundle.js").await.status, 200);
+    assert_eq!(app.get("/docs/ui/swagger-ui-bundle.js").await.status, 200);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use zip::write::SimpleFileOptions;
 use crate::cli::{run, save};
 use crate::faces::{self, ALICE, BOB, File};
 use crate::harness::{TestApp, assert_mentions, column};
-use crate::model::models_folder;
+use crate::model::{models_folder, test_data};
 
 const DEFAULT: &str = "/v1/galleries/default";
 
@@ -137,4 +137,56 @@ fn a_long_video_is_thinned_evenly_to_the_limit() {
     assert_eq!(names.as_array().unwrap().len(), 1000);
     assert_eq!([&names[0], &names[1], &names[999]], ["-a:b.mp4#1", "-a:b.mp4#3", "-a:b.mp4#1500"]);
     assert_mentions(&enroll(2, "/nowhere"), &["install ffmpeg"]);
+}
+
+#[tokio::test]
+#[ignore = "needs ffmpeg and libheif's tools"]
+async fn a_heic_photo_and_a_video_with_wide_pixels_are_converted_by_the_commands() {
+    let app = TestApp::with_people().await;
+    save(&app, "frames", &faces::probe(ALICE));
+    run(Command::new("heif-enc").current_dir(app.path("")).args(["-q", "90", "-o", "-phone.heic", "frames/0.png"]), 0);
+    // Squeezed like this, a crop is not taken for one.
+    ffmpeg(&app, "-i frames/%d.png -vf scale=84:192,setsar=2 -c:v mpeg4 -q:v 2 wide.mp4");
+    for (file, tool) in [("-phone.heic", "heif-convert"), ("wide.mp4", "ffprobe")] {
+        let identify =
+            |path: &str, code| run(app.owner(&["identify", "-g", "lab", "--", file]).env("PATH", path), code);
+        assert_mentions(&identify(&std::env::var("PATH").unwrap(), 0), &["Match: alice"]);
+        assert_mentions(&identify("/nowhere", 2), &[tool, "install"]);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs the models, real faces, ffmpeg and libheif's tools"]
+async fn what_people_report_in_trackers_matches_as_a_clean_photo_does() {
+    let app = TestApp::start_with(&["--models", &models_folder()]).await;
+    let command =
+        |arguments: &[&str], path| run(app.owner(arguments).arg(path).env("PATH", std::env::var("PATH").unwrap()), 0);
+    command(&["enroll", "p01"], test_data("data/caltech/p01"));
+    assert_mentions(&command(&["enroll-all", "-g", "flat"], test_data("formats/as-sent/flat-folder")), &["5 new"]);
+    assert_mentions(&command(&["enroll-all", "-g", "nested"], test_data("formats/as-sent/nested-folder")), &["1 new"]);
+    let files = fs::read_dir(test_data("formats/as-sent")).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> = files.filter(|file| file.extension().is_some_and(|end| end != "json")).collect();
+    assert!(files.len() >= 10);
+    files.into_iter().for_each(|file| assert_mentions(&command(&["identify"], file), &["Match: p01"]));
+}
+
+#[tokio::test]
+#[ignore = "needs the models"]
+async fn photo_searches_are_answered_while_a_long_enrolment_computes() {
+    let app = with_photographed_people().await;
+    let (set, probe) = (vec![photos(7, 1, 25); 8].concat(), photos(BOB, 2, 1));
+    let mut answered = 0;
+    let searches = async {
+        loop {
+            app.post_form(&format!("{DEFAULT}/identify"), faces::form(&probe)).await.ok(200);
+            answered += 1;
+            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        }
+    };
+    let path = format!("{DEFAULT}/subjects/carol/images");
+    tokio::select! {
+        reply = app.post_form(&path, faces::form(&set)) => drop(reply.ok(201)),
+        () = searches => {}
+    }
+    assert!(answered > 8, "{answered}");
 }

@@ -3,6 +3,7 @@
 use futures_util::future::join_all;
 use reqwest::{Method, Url};
 use serde_json::{Value, json};
+use sqlx::Connection;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 
@@ -19,6 +20,8 @@ enum Link {
     Down,
     /// Connections stay open and carry nothing.
     Silent,
+    /// The same of those that are open, for good. New ones work.
+    Forgotten,
 }
 
 /// The second replica reaches the database through a link that a test can break.
@@ -55,10 +58,14 @@ impl Replicas {
 async fn relay(mut client: TcpStream, target: String, mut link: watch::Receiver<Link>) {
     let mut server = TcpStream::connect(target).await.unwrap();
     client.set_nodelay(true).and(server.set_nodelay(true)).unwrap();
+    let is_new = *link.borrow() == Link::Forgotten;
     tokio::select! {
         biased;
-        _ = link.wait_for(|link| *link != Link::Up) => {}
-        _ = tokio::io::copy_bidirectional(&mut client, &mut server) => {}
+        _ = link.wait_for(|link| *link != Link::Up && !(is_new && *link == Link::Forgotten)) => {}
+        _ = tokio::io::copy_bidirectional(&mut client, &mut server) => return,
+    }
+    if *link.borrow() == Link::Forgotten {
+        std::future::pending::<()>().await;
     }
     let _ = link.wait_for(|link| *link != Link::Silent).await;
 }
@@ -136,6 +143,29 @@ async fn postgresql_needs_a_given_key_and_a_schema_that_this_release_knows() {
     let database = postgres::new_database().await;
     let app = TestApp::start_as(&["--database", &database]).await;
     assert_mentions(&run(app.command().args(["serve", "--database", &database]), 2), &["FACESPAN_API_KEY"]);
-    postgres::execute(&database, "UPDATE _sqlx_migrations SET version = 999").await;
+    postgres::execute(&database, "UPDATE _sqlx_migrations SET version = 999 WHERE version = 2").await;
     assert_mentions(&run(&mut app.owner(&["serve", "--database", &database]), 2), &["newer release"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL: run through tests/postgres.sh"]
+async fn a_connection_that_is_dropped_in_the_middle_of_a_write_holds_up_neither_later_writes_nor_the_end() {
+    let Replicas { first: _first, mut second, link, database } = Replicas::start().await;
+    second.new_key(json!({"name": "door", "role": "match"})).await;
+    let mut holder = sqlx::PgConnection::connect(&database).await.unwrap();
+    sqlx::raw_sql("SELECT pg_advisory_lock(hashtext('facespan'))").execute(&mut holder).await.unwrap();
+    let cut_off = async {
+        let waiting =
+            "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
+        eventually(async || sqlx::query_scalar::<_, i64>(waiting).fetch_one(&mut holder).await.unwrap() > 0).await;
+        link.send_replace(Link::Forgotten);
+        holder.close().await.unwrap();
+    };
+    tokio::join!(second.put("/v1/galleries/new", json!({})), cut_off).0.problem(503, "not-ready");
+    eventually(async || second.put("/v1/galleries/new", json!({})).await.status == 201).await;
+    second.delete("/v1/keys/door").await.ok(204);
+
+    link.send_replace(Link::Silent);
+    second.terminate();
+    assert!(second.exit_status().success());
 }

@@ -18,7 +18,8 @@ fn counts(tally: &Value) -> [u64; 3] {
 async fn a_tree_is_enrolled_with_an_account_of_all_that_was_not() {
     let app = TestApp::start().await;
     save(&app, "tree/alice", &faces::enrolment(ALICE));
-    save(&app, "tree/alice/friends", &faces::probe(BOB));
+    save(&app, "tree/alice/friends", &faces::probe(BOB)[..1]);
+    save(&app, "tree/alice/phone/2026", &faces::probe(ALICE)[1..]);
     save(&app, "tree/Bob 50%", &faces::enrolment(BOB));
     save(&app, "tree/junk", &[b"junk".to_vec()]);
     save(&app, "tree/empty", &[]);
@@ -33,14 +34,15 @@ async fn a_tree_is_enrolled_with_an_account_of_all_that_was_not() {
     assert_eq!(counts(&tally), [2, 0, 0]);
     assert_eq!(column(&tally["skipped"], "/path"), json!(["tree/empty", "tree/junk"]));
     let left_out =
-        ["tree/alice/cut.y4m", "tree/alice/friends", "tree/alice/notes.txt", "tree/junk/0.png", "tree/list.csv"];
+        ["tree/alice/cut.y4m", "tree/alice/friends/0.png", "tree/alice/notes.txt", "tree/junk/0.png", "tree/list.csv"];
     assert_eq!(column(&tally["left_out"], "/path"), json!(left_out));
     assert_eq!((app.match_of(ALICE).await, app.match_of(BOB).await), (json!("alice"), json!("Bob 50%")));
+    assert_eq!(app.get(&format!("{LAB}/subjects/alice")).await.ok(200)["image_count"], 14);
 
     fs::write(app.path("tree/alice/new.png"), &faces::probe(ALICE)[0]).unwrap();
     assert_eq!(counts(&json_of(app.owner(&ENROLL_ALL).arg("--skip-existing"), 1)), [0, 0, 2]);
     let again = run(&mut app.owner(&ENROLL_ALL), 1);
-    assert_mentions(&again, &["tree/empty has no files", "0 new, 1 updated, 1 unchanged, 2 skipped"]);
+    assert_mentions(&again, &["tree/empty: it has no files", "0 new, 1 updated, 1 unchanged, 2 skipped"]);
 }
 
 #[cfg(target_os = "linux")]
@@ -51,7 +53,9 @@ async fn folders_that_would_share_an_id_or_have_none_are_skipped() {
         save(&app, &format!("tree/{name}"), &faces::probe(person));
     }
     let report = run(&mut app.owner(&ENROLL_ALL), 1);
-    assert_mentions(&report, &["Unicode spelling", "a\u{FFFD}[2J", "0 new", "5 skipped"]);
+    assert_mentions(&report, &["Unicode spelling", "0 new", "5 skipped"]);
+    ["tree/Al", "tree/Al "].iter().try_for_each(|folder| fs::remove_dir_all(app.path(folder))).unwrap();
+    assert_mentions(&run(&mut app.owner(&ENROLL_ALL), 1), &["a\u{FFFD}[2J"]);
 }
 
 #[cfg(unix)]
@@ -108,5 +112,45 @@ async fn a_fault_that_would_meet_everyone_ends_the_run() {
     let app = TestApp::start().await;
     save(&app, "tree/alice", &faces::probe(ALICE));
     assert_mentions(&run(&mut app.owner(&["enroll-all", "tree"]), 2), &["stopped early", "facespan models download"]);
-    assert_mentions(&run(&mut app.owner(&["enroll-all", "tree/alice"]), 2), &["no folders", "facespan enroll"]);
+}
+
+#[tokio::test]
+async fn a_flat_folder_has_one_person_for_each_name() {
+    let app = TestApp::start().await;
+    save(&app, "tree", &[]);
+    let [alice, bob] = [ALICE, BOB].map(faces::probe);
+    for (name, file) in
+        [("Al B. Cole.png", &alice[0]), ("Al B. Cole.jpg", &alice[1]), ("Bob.png", &bob[0]), ("IMG_0042.png", &bob[1])]
+    {
+        fs::write(app.path("tree").join(name), file).unwrap();
+    }
+    fs::write(app.path("tree/list.csv"), "name").unwrap();
+    let tally = json_of(&mut app.owner(&ENROLL_ALL), 1);
+    assert_eq!(
+        [&tally["skipped"], &tally["left_out"]].map(|list| column(list, "/path")),
+        [json!(["tree/IMG_0042.png"]), json!(["tree/list.csv"])]
+    );
+    let subjects = app.get(&format!("{LAB}/subjects")).await.ok(200)["subjects"].take();
+    assert_eq!(
+        (column(&subjects, "/subject"), column(&subjects, "/image_count")),
+        (json!(["Al B. Cole", "Bob"]), json!([2, 1]))
+    );
+}
+
+#[tokio::test]
+async fn the_summary_of_many_failures_is_short_and_they_leave_no_gallery_behind() {
+    let app = TestApp::start().await;
+    let before = app.get("/v1/galleries").await.ok(200);
+    (0..60).for_each(|person| {
+        save(&app, &format!("tree/{person}"), &[faces::png(&image::GrayImage::new(200 + person, 50))])
+    });
+    for gallery in ["new", "default"] {
+        let summary = run(&mut app.owner(&["enroll-all", "--aligned", "--gallery", gallery, "tree"]), 1);
+        assert_mentions(&summary, &["Skipped as not-aligned: 60", "57 more"]);
+        assert!(summary.lines().count() < 15, "{summary}");
+        run(&mut app.owner(&["enroll", "--aligned", "--gallery", gallery, "alice", "tree/0"]), 2);
+        assert_eq!(app.get("/v1/galleries").await.ok(200), before);
+    }
+    app.enrol("alice", &faces::probe(ALICE)).await.ok(201);
+    app.delete(&format!("{LAB}?if_empty=true")).await.problem(409, "gallery-not-empty");
 }

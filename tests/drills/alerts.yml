@@ -15,6 +15,10 @@ tests:
       - { series: 'facespan_unreadable_galleries{instance="well"}', values: 0x30 }
       - { series: 'facespan_model_missing{instance="ill", model="embedder"}', values: 1x30 }
       - { series: 'facespan_unreadable_galleries{instance="ill"}', values: 1x30 }
+      - { series: 'facespan_damaged_subjects{instance="well"}', values: 0x30 }
+      - { series: 'facespan_damaged_subjects{instance="ill"}', values: 1x30 }
+      - { series: 'facespan_wipe_pending{instance="well"}', values: 0x27 1x3 }
+      - { series: 'facespan_wipe_pending{instance="ill"}', values: 1x30 }
       - { series: 'facespan_miss_run{instance="well", key="door"}', values: 12x30 }
       - { series: 'facespan_miss_run{instance="ill", key="door"}', values: 10+5x30 }
       - { series: 'up{job="facespan", instance="ill"}', values: 0x30 }
@@ -32,4 +36,4 @@ tests:
       - expr: count by (instance) (ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples:
-          - { labels: '{instance="ill"}', value: 11 }
+          - { labels: '{instance="ill"}', value: 13 }

@@ -5,6 +5,14 @@ cd "$(dirname "$0")/../.."
 
 kubernetes-validate --strict deploy/kubernetes.yaml
 
+# Compose builds in parallel, and refuses two builds of one tag.
+for file in deploy/compose.yaml deploy/*/compose.yaml; do
+    python3 -c '
+import sys, yaml
+tags = [one["image"] for one in yaml.safe_load(open(sys.argv[1]))["services"].values() if "build" in one]
+assert len(tags) == len(set(tags)) > 0, tags' "$file"
+done
+
 # systemd wants the program to exist, and only warns of a setting that it does not know.
 unit=$(mktemp --directory)/facespan.service
 trap 'rm -r "${unit%/*}"' EXIT

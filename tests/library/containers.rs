@@ -75,3 +75,15 @@ fn a_zip_that_would_unpack_to_gigabytes_is_refused_unread() {
     file[directory + 24..][..4].copy_from_slice(&(3_u32 << 30).to_le_bytes());
     assert_eq!(unpack(file).unwrap_err(), Overflow::Bytes);
 }
+
+#[test]
+fn a_name_that_is_not_flagged_as_utf_8_is_read_all_the_same() {
+    for (raw, name) in [("Zoë".as_bytes(), "/Zoë.gif"), (b"Z\x94\x89y", "/Zöëy.gif")] {
+        let mut file = zip([("????.gif", gif(1))]);
+        while let Some(at) = file.windows(8).position(|bytes| bytes == b"????.gif") {
+            file[at..][..4].copy_from_slice(raw);
+        }
+        let entries = unpack(file).unwrap();
+        assert_eq!((names(&entries), &entries[0].bytes), (vec![name], &Ok(gif(1))));
+    }
+}

@@ -78,6 +78,9 @@ fn a_face_is_found_at_any_tilt_size_place_and_exposure() {
             ("filling the frame", imageops::resize(&head, 6 * width, 6 * head.height(), imageops::Triangle)),
             ("in a corner", wall([640, 480], &[(&head, [-4, 0, 120])])),
             ("dark", dark),
+            ("upside down", imageops::rotate180(&photo)),
+            ("turned right", imageops::rotate90(&photo)),
+            ("turned left", imageops::rotate270(&photo)),
         ];
         if person == 0 {
             cases.push(("small in 50 megapixels", wall([8660, 5774], &[(&photo, [7000, 4000, 300])])));
@@ -87,6 +90,23 @@ fn a_face_is_found_at_any_tilt_size_place_and_exposure() {
             assert_same_face(&face, &reference, case);
             let [x, y, width, height] = face.detection.unwrap().bounds.0;
             assert!(x >= 0.0 && y >= 0.0 && x + width <= image.width() as f32 && y + height <= image.height() as f32);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the models and real faces"]
+fn a_face_of_32_pixels_is_found_in_any_camera_frame_whichever_way_up() {
+    for (person, size) in [[640, 480], [1280, 720], [1920, 1080], [2688, 1520]].into_iter().enumerate() {
+        let photo = portraits("caltech", person).remove(0);
+        let face_width = register_alone(&photo).unwrap().detection.unwrap().bounds.0[2];
+        let frame = wall(size, &[(&photo, [400, 300, (32.0 * photo.width() as f32 / face_width) as i64])]);
+        let upside_down = (size[0] <= 1920).then(|| imageops::rotate180(&frame));
+        for image in [frame].into_iter().chain(upside_down) {
+            let width =
+                register_alone(&image).unwrap_or_else(|error| panic!("{size:?}: {error}")).detection.unwrap().bounds.0
+                    [2];
+            assert!((26.0..40.0).contains(&width), "{size:?}: {width}");
         }
     }
 }

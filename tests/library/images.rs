@@ -3,6 +3,7 @@
 use facespan::face::synthetic::{Light, Shot};
 use facespan::face::{Eyes, Frame, Photo, Refusal, Registrar};
 use image::codecs::png::PngEncoder;
+use image::codecs::webp::WebPEncoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage, ImageBuffer, ImageEncoder, ImageFormat, Luma};
 use serde_json::json;
@@ -49,12 +50,14 @@ fn every_exif_orientation_is_undone() {
     for (tag, inverse) in [1, 2, 3, 4, 5, 6, 7, 8].into_iter().zip([1, 2, 3, 4, 5, 8, 7, 6]) {
         let mut stored = DynamicImage::from(face());
         stored.apply_orientation(Orientation::from_exif(inverse).unwrap());
-        let mut file = Vec::new();
-        let mut encoder = PngEncoder::new(&mut file);
         let exif = [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0".as_slice(), &[tag, 0, 0, 0, 0, 0, 0, 0]].concat();
-        encoder.set_exif_metadata(exif).unwrap();
-        stored.write_with_encoder(encoder).unwrap();
-        assert!(difference(&frame_of(file).unwrap(), &reference) < 0.01, "orientation {tag}");
+        let (mut png, mut webp) = (Vec::new(), Vec::new());
+        let (mut to_png, mut to_webp) = (PngEncoder::new(&mut png), WebPEncoder::new_lossless(&mut webp));
+        to_webp.set_exif_metadata([b"Exif\0\0", &exif[..]].concat()).and(to_png.set_exif_metadata(exif)).unwrap();
+        stored.write_with_encoder(to_png).and(stored.write_with_encoder(to_webp)).unwrap();
+        for file in [png, webp] {
+            assert!(difference(&frame_of(file).unwrap(), &reference) < 0.01, "orientation {tag}");
+        }
     }
 }
 
@@ -72,6 +75,8 @@ fn each_bad_file_gets_its_reason_and_the_rest_of_the_set_is_used() {
         (cut(ImageFormat::Jpeg), "damaged"),
         (cut(ImageFormat::Pnm), "damaged"),
         (b"P5 20000 20000 255 ".to_vec(), "too-large"),
+        (encode(GrayImage::new(1_000_000, 1), ImageFormat::Png), "too-large"),
+        (encode(GrayImage::new(1, 3_000), ImageFormat::Png), "too-large"),
         (encode(GrayImage::new(7, 8), ImageFormat::Png), "too-small"),
         (encode(GrayImage::new(640, 480), ImageFormat::Png), "not-aligned"),
         (encode(GrayImage::new(168, 192), ImageFormat::Png), "blank"),
@@ -112,4 +117,21 @@ fn a_stored_frame_reads_back_and_a_cut_one_does_not() {
     let bytes = frame.to_bytes();
     assert_eq!(Frame::from_bytes(&bytes), Ok(frame));
     assert!((0..bytes.len()).step_by(7).all(|length| Frame::from_bytes(&bytes[..length]).is_err()));
+}
+
+#[test]
+fn a_jpeg_without_its_end_is_used_as_long_as_its_face_is_whole() {
+    let photograph = HEADS[0].photograph(&Light::varied(0, 1)[0], &Shot::default());
+    let (eyes, framing) = (Some(Eyes(photograph.eyes)), recipe(json!({"alignment": "detect"})).framing());
+    let frame = |bytes: &[u8]| {
+        Registrar::default().register(&[Photo { bytes, eyes, face: None }], framing).remove(0).map(|face| face.frame)
+    };
+    let grey = DynamicImage::from(photograph.image);
+    for file in [grey.to_rgb8().into(), grey].map(|image| encode(image, ImageFormat::Jpeg)) {
+        let share = |percent: usize| &file[..file.len() * percent / 100];
+        for cut in [&file[..file.len() - 2], share(92), &[share(92), &[0; 5_000]].concat()] {
+            assert_eq!(frame(cut), frame(&file));
+        }
+        assert!([30, 60].iter().all(|&percent| matches!(frame(share(percent)), Err(Refusal::Damaged(_)))));
+    }
 }

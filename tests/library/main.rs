@@ -21,3 +21,4 @@ mod real_scale;
 mod real_sets;
 mod recipes;
 mod shortlist;
+mod tiffs;

@@ -16,8 +16,8 @@ use super::galleries;
 use super::identify::{Candidate, Identification};
 use super::model_files::Download;
 use super::output::{print, table};
-use super::serve::{DEFAULT_DATABASE, LogFormat, ServerOptions, start_logging};
-use crate::service::{Database, GalleryName};
+use super::serve::{LogFormat, ServerOptions, start_logging};
+use crate::service::{DEFAULT_DATABASE, Database, GalleryName};
 use cast::{Cast, ENROLLED, ENROLMENT_LIGHTS, PROBE_LIGHTS, Sitting};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
@@ -72,7 +72,7 @@ impl Stage<'_> {
     }
 
     async fn enrol(&self, client: &Client, sittings: &[Sitting]) -> Result<()> {
-        galleries::prepare(client, &self.gallery, true).await?;
+        galleries::put(client, &self.gallery, &serde_json::json!({"alignment": "aligned"})).await?;
         for sitting in sittings {
             let request = client.on_subject(Method::POST, &self.gallery, &sitting.label.parse()?, &["images"]);
             client.send(self.with_images(request, sitting)?).await?;

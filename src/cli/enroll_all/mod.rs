@@ -19,8 +19,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::client::{Client, Connection, Problem};
-use super::enroll::{Destination, Enrolment};
-use super::files::{ImageFiles, Omission};
+use super::destination::Destination;
+use super::enroll::Enrolment;
+use super::files::ImageFiles;
+use super::folders::{Omission, all_files_in};
 use super::output::{self, Format};
 use tally::Tally;
 use tree::Person;
@@ -28,7 +30,7 @@ use tree::Person;
 /// How long one person waits for a server that is busy, or for the key's rate.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-/// Enrol a folder that has one folder of images for each person
+/// Enrol a folder that has one folder, or one photo, for each person
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -36,8 +38,8 @@ Examples:
   facespan enroll-all --gallery lab --aligned faces/
   facespan enroll-all --gallery lab --skip-existing --json faces/
 
-Each folder's name is the person's id. A missing gallery is created. Running it again is safe: an image that a person \
-already has counts once.
+Each subfolder's name is a person's id, and all the files below it are theirs. With no subfolders, Alice.jpg is the \
+person Alice. A missing gallery is created. Running it again is safe: an image that a person already has counts once.
 
 Exit codes: 0 everyone is enrolled, 1 someone was skipped, 2 error.")]
 pub struct EnrollAll {
@@ -69,8 +71,11 @@ impl EnrollAll {
         let client = self.connection.client()?;
         let mut tally = Tally::default();
         let people = tree::people(&self.tree, &mut tally)?;
-        self.destination.prepare(&client).await?;
+        let preparation = self.destination.prepare(&client).await?;
         let ended = self.enrol_everyone(&client, &people, &mut tally).await;
+        if tally.created == 0 {
+            self.destination.undo(&client, preparation).await;
+        }
         tally.sort();
         self.format.print(&json!(tally), &tally.describe(self.destination.gallery()))?;
         ended.context("stopped early, and is safe to run again")?;
@@ -85,9 +90,9 @@ impl EnrollAll {
         let mut outcomes = pin!(outcomes.buffer_unordered(self.jobs.get()).take_until(tokio::signal::ctrl_c()));
         while let Some((person, outcome)) = outcomes.next().await {
             match outcome? {
-                Outcome::Enrolled(enrolment, unsent) => tally.count(&person.folder, &enrolment, unsent),
+                Outcome::Enrolled(enrolment, unsent) => tally.count(&person.paths[0], &person.root, &enrolment, unsent),
                 Outcome::Existing => tally.unchanged += 1,
-                Outcome::Skipped(reason) => tally.skip(&person.folder, &reason),
+                Outcome::Skipped(reason) => tally.skip(&person.paths[0], &person.root, &reason),
             }
             tally.remaining -= 1;
             bar.inc(1);
@@ -121,8 +126,12 @@ impl EnrollAll {
                 found => return found.map(|_| Outcome::Existing),
             }
         }
-        let files = ImageFiles::at(vec![person.folder.clone()]);
-        let (form, unsent) = match tokio::task::spawn_blocking(move || files.gather(Form::new(), "images")).await? {
+        let (paths, root) = (person.paths.clone(), person.root.clone());
+        let gather = move || {
+            let files = if paths[0] == root { all_files_in(&root)? } else { paths };
+            ImageFiles::at(files).gather(Form::new(), "images", Some(&root))
+        };
+        let (form, unsent) = match tokio::task::spawn_blocking(gather).await? {
             Ok(gathered) => gathered,
             Err(unreadable) => return Ok(Outcome::Skipped(unreadable)),
         };

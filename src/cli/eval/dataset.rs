@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::sampler::{Outcome, Sampler};
-use crate::cli::files::{Omission, visible};
+use crate::cli::folders::{Omission, visible};
 use crate::cli::output::inert;
 use crate::eval::{Person, Population, Progress};
 use crate::imaging::is_clutter;

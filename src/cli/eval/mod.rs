@@ -23,7 +23,7 @@ use clap::builder::BoolishValueParser;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::files::Omission;
+use super::folders::Omission;
 use super::model_files::{Download, ModelFiles, ModelFolder};
 use super::output::Format;
 use super::recipe::RecipeOptions;

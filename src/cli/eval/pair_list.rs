@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::dataset::files_below;
 use super::sampler::{Outcome, Sampler};
-use crate::cli::files::Omission;
+use crate::cli::folders::Omission;
 use crate::eval::{Pair, Progress};
 
 pub struct PairList {

@@ -5,9 +5,10 @@ use serde::de::DeserializeOwned;
 use utoipa::ToSchema;
 
 use super::{ImageSet, SetPair};
-use crate::http::extract::{Binary, parse_document};
-use crate::http::problem::{Problem, Result};
-use crate::imaging::Eyes;
+use crate::http::extract::Binary;
+use crate::http::json::parse_document;
+use crate::http::problem::{Problem, Result, in_plain_words};
+use crate::imaging::{Eyes, is_media};
 use crate::registration::FaceChoice;
 use crate::service::Upload;
 use crate::template::RecipeRequest;
@@ -58,7 +59,7 @@ pub async fn read_set(mut form: Multipart) -> Result<ImageSet> {
         match part.field.as_str() {
             "eyes" if part.is_text() => set.add_eyes(&part)?,
             "face" if part.is_text() && part.file_name.is_none() => set.add_face(&part)?,
-            _ if part.is_file() => set.add_image(part)?,
+            _ if part.is_file() || part.looks_like_a_file_name() => set.add_image(part)?,
             _ => return Err(part.unknown("image files, `eyes` and `face`")),
         }
     }
@@ -110,14 +111,21 @@ impl Part {
 
     /// Some clients send files without a file name.
     fn is_file(&self) -> bool {
-        self.file_name.is_some() || !self.is_text()
+        self.file_name.is_some() || !self.is_text() || is_media(&self.bytes) && !self.has_extension()
+    }
+
+    fn looks_like_a_file_name(&self) -> bool {
+        self.field == "images" || self.has_extension()
+    }
+
+    fn has_extension(&self) -> bool {
+        let extension = str::from_utf8(&self.bytes).ok().and_then(|text| text.rsplit_once('.'));
+        extension.is_some_and(|(_, end)| (3..=4).contains(&end.len()) && end.starts_with(char::is_alphabetic))
     }
 
     fn unknown(&self, valid: &str) -> Problem {
-        Problem::invalid_body(format!(
-            "unknown form field `{}`: this form takes {valid}, and options go in the URL's query",
-            self.field
-        ))
+        let field = in_plain_words(&format!("unknown form field `{}`", self.field));
+        Problem::invalid_body(format!("{field}: this form takes {valid}, and options go in the URL's query"))
     }
 }
 
@@ -131,6 +139,12 @@ struct PartialSet {
 
 impl PartialSet {
     fn add_image(&mut self, part: Part) -> Result<()> {
+        if !part.is_file() {
+            let field = in_plain_words(&format!("form field `{}`", part.field));
+            return Err(Problem::invalid_body(format!(
+                "{field} holds text, not a file; with curl, put @ before the file's name, as in -F images=@a.jpg"
+            )));
+        }
         self.uploads.push(Upload { name: part.file_name, bytes: Ok(part.bytes), eyes: None, face: None, memory: None });
         Ok(Upload::check_count(self.uploads.len())?)
     }
@@ -161,7 +175,8 @@ impl PartialSet {
 }
 
 fn add_value<T: DeserializeOwned>(values: &mut Vec<Option<T>>, part: &Part, shape: &str) -> Result<()> {
-    let invalid = |error| Problem::invalid_body(format!("`{}` is {shape} or `null`: {error}", part.field));
+    let invalid =
+        |error| Problem::invalid_body(in_plain_words(&format!("`{}` is {shape} or `null`: {error}", part.field)));
     values.push(serde_json::from_slice(&part.bytes[..part.bytes.len().min(MAX_VALUE_BYTES)]).map_err(invalid)?);
     Ok(Upload::check_count(values.len())?)
 }

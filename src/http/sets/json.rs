@@ -153,6 +153,11 @@ impl<'de> Deserialize<'de> for Uploads {
                 formatter.write_str("a list of images")
             }
 
+            // The usual error would copy the whole image into its text.
+            fn visit_str<E: de::Error>(self, _: &str) -> Result<Uploads, E> {
+                Err(E::custom("expected a list of images, and this is one string; put it in square brackets"))
+            }
+
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Uploads, A::Error> {
                 let mut uploads = Vec::new();
                 while let Some(image) = list.next_element::<Image>()? {

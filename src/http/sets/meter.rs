@@ -11,23 +11,17 @@ use crate::http::problem::Result;
 use crate::service::{self, Hold, Service, Upload};
 
 /// The memory taken so far, or why there was no more.
+#[derive(Clone)]
 pub struct Meter(Arc<Mutex<service::Result<Hold>>>);
 
 impl Meter {
-    /// `copies` is how many times over parsing holds the body at its worst.
-    pub fn attach(request: Request, service: &Service, copies: usize) -> Result<(Self, Request)> {
-        let state = Arc::new(Mutex::new(Ok(service.hold_upload()?)));
-        let meter = Self(state.clone());
-        let charge = move |bytes: usize| {
-            let mut state = state.lock().expect("nothing panics under this lock");
-            if let Ok(Err(refusal)) = state.as_mut().map(|hold| hold.grow(copies * bytes)) {
-                *state = Err(refusal);
-            }
-            state.is_ok()
-        };
+    pub fn attach(request: Request, service: &Service) -> Result<(Self, Request)> {
+        let caller = request.extensions().get().expect("the gate leaves the caller");
+        let meter = Self(Arc::new(Mutex::new(Ok(service.hold_upload(caller)?))));
+        let counter = meter.clone();
         let request = request.map(|body| {
             Body::from_stream(body.into_data_stream().map(move |chunk| match chunk {
-                Ok(chunk) if charge(chunk.len()) => Ok(chunk),
+                Ok(chunk) if counter.update(|hold| hold.receive(chunk.len())) => Ok(chunk),
                 Ok(_) => Err(BoxError::from("there is no memory for the body")),
                 // Unwrapped, or axum would not find the error of the size limit in it.
                 Err(error) => Err(error.into_inner()),
@@ -36,8 +30,21 @@ impl Meter {
         Ok((meter, request))
     }
 
+    /// Sets more memory aside, for parsing. [`Self::finish`] has the cause of a refusal.
+    pub fn charge(&self, bytes: usize) -> Result<()> {
+        if self.update(|hold| hold.grow(bytes)) { Ok(()) } else { Err(service::Error::Overloaded.into()) }
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Hold) -> service::Result<()>) -> bool {
+        let mut state = self.0.lock().expect("nothing panics under this lock");
+        if let Ok(Err(refusal)) = state.as_mut().map(change) {
+            *state = Err(refusal);
+        }
+        state.is_ok()
+    }
+
     /// What parsing came to, with the memory for its files. A refusal here comes before the parser's error.
-    pub fn finish<T>(self, parsed: Result<T>) -> Result<(T, Hold)> {
+    pub fn finish<T>(&self, parsed: Result<T>) -> Result<(T, Hold)> {
         let mut state = self.0.lock().expect("nothing panics under this lock");
         let hold = std::mem::replace(&mut *state, Err(service::Error::Overloaded))?;
         Ok((parsed?, hold))

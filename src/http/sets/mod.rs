@@ -1,27 +1,25 @@
-//! Image sets in a request's body, as multipart or as JSON.
+//! Image sets in a request's body, as multipart, as JSON, or as one bare file.
 
+mod encoding;
 mod form;
 mod json;
 mod meter;
 
+use axum::body::Bytes;
 use axum::extract::{FromRequest, Multipart, Request};
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use serde::de::DeserializeOwned;
 
 pub use form::{PairForm, SetForm};
 pub use json::{PairJson, SetJson};
 
 use super::AppState;
-use super::extract::parse_images;
+use super::json::parse_json;
 use super::problem::{Problem, Result};
-use crate::service::{Hold, Upload};
+use crate::service::{Error, Upload};
 use crate::template::RecipeRequest;
+use encoding::Encoding;
 use meter::{Meter, share_out};
-
-/// A part is copied as its buffer grows.
-const FORM_COPIES: usize = 2;
-/// The body, one image's base64, and its bytes.
-const JSON_COPIES: usize = 3;
 
 /// The body of enrol, identify and verify.
 pub struct ImageSet(pub Vec<Upload>);
@@ -37,7 +35,18 @@ impl FromRequest<AppState> for ImageSet {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &AppState) -> Result<Self> {
-        let (mut set, memory) = read::<_, SetJson, _>(request, state, form::read_set).await?;
+        let (meter, request) = Meter::attach(request, &state.service)?;
+        let read = async {
+            match Encoding::of(request).await? {
+                (Encoding::Form, request) => form::read_set(Multipart::from_request(request, state).await?).await,
+                (Encoding::Json, request) => read_json::<SetJson>(request, &meter).await.map(Into::into),
+                (Encoding::Bare, request) => {
+                    let bytes = Ok(read_whole(request, &meter, 1).await?.into());
+                    Ok(Self(vec![Upload { name: None, bytes, eyes: None, face: None, memory: None }]))
+                }
+            }
+        };
+        let (mut set, memory) = meter.finish(read.await)?;
         share_out(memory, &mut set.0);
         Ok(set)
     }
@@ -47,35 +56,34 @@ impl FromRequest<AppState> for SetPair {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &AppState) -> Result<Self> {
-        let (mut pair, memory) = read::<_, PairJson, _>(request, state, form::read_pair).await?;
+        let (meter, request) = Meter::attach(request, &state.service)?;
+        let read = async {
+            match Encoding::of(request).await? {
+                (Encoding::Form, request) => form::read_pair(Multipart::from_request(request, state).await?).await,
+                (Encoding::Json, request) => read_json::<PairJson>(request, &meter).await.map(Into::into),
+                (Encoding::Bare, _) => Err(Problem::of_status(
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                    "this takes two sets, as a form (curl -F reference=@a.jpg -F probe=@b.jpg) or as base64 in JSON",
+                )),
+            }
+        };
+        let (mut pair, memory) = meter.finish(read.await)?;
         share_out(memory, pair.reference.iter_mut().chain(&mut pair.probe));
         Ok(pair)
     }
 }
 
-async fn read<T, Json, Form>(request: Request, state: &AppState, read_form: fn(Multipart) -> Form) -> Result<(T, Hold)>
-where
-    Json: DeserializeOwned + Into<T> + Send + 'static,
-    Form: Future<Output = Result<T>>,
-{
-    if is_multipart(&request)? {
-        let (meter, request) = Meter::attach(request, &state.service, FORM_COPIES)?;
-        meter.finish(read_form(Multipart::from_request(request, state).await?).await)
-    } else {
-        let (meter, request) = Meter::attach(request, &state.service, JSON_COPIES)?;
-        meter.finish(parse_images::<Json>(request).await.map(Into::into))
-    }
+/// The body, with memory set aside for so many `copies` beside it.
+async fn read_whole(request: Request, meter: &Meter, copies: usize) -> Result<Bytes> {
+    let bytes = Bytes::from_request(request, &()).await?;
+    meter.charge(copies * bytes.len())?;
+    Ok(bytes)
 }
 
-fn is_multipart(request: &Request) -> Result<bool> {
-    let content_type = request.headers().get(header::CONTENT_TYPE);
-    let content_type = content_type.map(|value| value.as_bytes().to_ascii_lowercase());
-    let content_type = content_type.unwrap_or_default();
-    if content_type.starts_with(b"image/") || content_type == b"application/octet-stream" {
-        return Err(Problem::of_status(
-            StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            "send images as multipart/form-data (curl -F images=@FILE) or as base64 in JSON",
-        ));
-    }
-    Ok(content_type.starts_with(b"multipart/"))
+/// A body of images can run to hundreds of megabytes, so it is parsed off the async threads.
+async fn read_json<T: DeserializeOwned + Send + 'static>(request: Request, meter: &Meter) -> Result<T> {
+    // One image's base64 and its bytes lie beside the body.
+    let bytes = read_whole(request, meter, 2).await?;
+    let parsed = tokio::task::spawn_blocking(move || parse_json(&bytes)).await;
+    parsed.map_err(|error| Error::Internal(error.into()))?
 }

@@ -1,9 +1,11 @@
 //! Finding faces with YuNet (Wu, Peng and Yu 2023), run in process.
 
 mod anchors;
+mod refine;
 mod roll;
 mod search;
 mod sighting;
+mod views;
 
 use std::fmt;
 

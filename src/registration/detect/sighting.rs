@@ -1,11 +1,14 @@
 //! Where the detector saw a face.
 
+use std::f32::consts::FRAC_PI_2;
+
 use crate::imaging::{Affine, Detection, FaceBox, Marks, Point, distance};
 
 /// A face before it is clipped to the image.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::registration) struct Sighting {
     pub centre: Point,
+    /// Across the face and down it, however it is turned.
     pub size: [f32; 2],
     pub marks: Marks,
     pub score: f32,
@@ -42,13 +45,25 @@ impl Sighting {
         Self { centre: map.apply(self.centre), size: [self.size[0] * across, self.size[1] * down], marks, ..self }
     }
 
+    /// The same face, turned clockwise about a point.
+    pub fn turned(self, [x, y]: Point, radians: f32) -> Self {
+        self.mapped(Affine::translation(-x, -y).then(Affine::rotation(radians)).then(Affine::translation(x, y)))
+    }
+
+    /// How many quarters of a turn clockwise the face lies nearest to, by the line from its eyes to its mouth.
+    pub fn quarters(&self) -> usize {
+        let [a, b, _, c, d] = self.marks;
+        let [x, y] = [0, 1].map(|axis| c[axis] + d[axis] - a[axis] - b[axis]);
+        ((-x).atan2(y) / FRAC_PI_2).round().rem_euclid(4.0) as usize
+    }
+
     /// The side of a square as large as the box, which changes little as the head turns.
     pub fn extent(&self) -> f32 {
         (self.size[0] * self.size[1]).sqrt()
     }
 
     pub fn bounds(&self) -> FaceBox {
-        let [width, height] = self.size;
+        let [width, height] = [0, 1].map(|axis| self.size[(axis + self.quarters()) % 2]);
         FaceBox([self.centre[0] - width / 2.0, self.centre[1] - height / 2.0, width, height])
     }
 

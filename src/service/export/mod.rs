@@ -11,7 +11,10 @@ use tokio::io::AsyncRead;
 pub use records::BadExport;
 
 use super::audit::Action;
+use super::check::damaged_subjects;
+use super::damage::Damage;
 use super::loaded::encode;
+use super::pool::Lane;
 use super::staging::{Origin, SUBJECT_COPIES, Staging};
 use super::{Caller, Error, GalleryName, GallerySummary, Hold, Result, Service};
 use crate::store::{GalleryKey, Walk};
@@ -22,6 +25,8 @@ use records::{Kind, Reader, Writer};
 struct Export {
     service: Arc<Service>,
     gallery: GalleryKey,
+    recipe: Recipe,
+    skip_damaged: bool,
     /// `None` once the end is written.
     writer: Option<Writer>,
     walk: Walk,
@@ -35,14 +40,24 @@ impl Service {
         self: &Arc<Self>,
         caller: &Caller,
         name: &GalleryName,
+        skip_damaged: bool,
     ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
         let gallery = self.find_gallery(name).await?;
+        if !skip_damaged {
+            // A stream cannot say why it ends, so damage is looked for before the first byte.
+            let damaged = damaged_subjects(&self.store, gallery.key, &gallery.recipe, Some(&self.memory)).await?.1;
+            if !damaged.is_empty() {
+                return Err(Error::NotExported(damaged));
+            }
+        }
         self.note(Action::Export.on(caller, gallery.key, None));
         self.flush_audit().await;
         let (writer, start) = Writer::start(encode(&gallery.recipe)?.as_bytes());
         let export = Export {
             service: self.clone(),
             gallery: gallery.key,
+            recipe: gallery.recipe.clone(),
+            skip_damaged,
             writer: Some(writer),
             walk: Walk::new(gallery.key, None),
             memory: None,
@@ -62,7 +77,7 @@ impl Service {
     ) -> Result<GallerySummary> {
         let (mut reader, recipe) = Reader::start(file).await?;
         let recipe: Recipe = serde_json::from_slice(&recipe).map_err(BadExport::invalid)?;
-        let turn = self.pool.admit()?.in_background();
+        let turn = self.pool.admit(caller)?.in_lane(Lane::Background);
         let recipe = self.calibrated(recipe, &turn).await?;
         let mut staging = Staging::begin(self, name, &recipe, Origin::File).await?;
         while let Some(length) = reader.next_subject_length().await? {
@@ -86,8 +101,11 @@ impl Export {
                 return Ok(self.writer.take().map(|mut writer| writer.record(Kind::End, &[])));
             };
             self.memory = Some(self.service.memory.wait_for(SUBJECT_COPIES * next.bytes).await?);
-            if let Some(subject) = store.whole_subject(next.key).await? {
-                return Ok(Some(writer.record(Kind::Subject, &subject::encode(subject)?)));
+            let Some(subject) = store.whole_subject(next.key).await? else { continue };
+            match Damage::find(&self.recipe, &subject) {
+                None => return Ok(Some(writer.record(Kind::Subject, &subject::encode(subject)?))),
+                Some(_) if self.skip_damaged => {}
+                Some(_) => return Err(anyhow::anyhow!("{:?} is damaged", next.key).into()),
             }
         }
         Ok(None)

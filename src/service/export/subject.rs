@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::BadExport;
 use crate::enrolment::Quality;
-use crate::features::Sample;
 use crate::index::Code;
-use crate::registration::Digest;
+use crate::service::damage::is_sound;
 use crate::service::enrol::{MAX_SUBJECT_IMAGES, account_of};
 use crate::service::subjects::encode_metadata;
 use crate::service::{Metadata, Result, Subject, SubjectId};
@@ -78,14 +77,8 @@ pub fn decode(mut record: &[u8], recipe: &Recipe) -> Result<(WholeSubject, Code)
 }
 
 fn sample_row(digest: &[u8], sample: &[u8], recipe: &Recipe) -> Result<SampleRow> {
-    let is_sound = match recipe.keeps_frames() {
-        true => Sample::from_bytes(sample).is_ok_and(|sample| sample.digest() == digest),
-        false => sample.is_empty() && digest.len() == size_of::<Digest>(),
-    };
-    if !is_sound {
-        return Err(BadExport::invalid("a sample cannot be read").into());
-    }
-    Ok(SampleRow { digest: digest.to_vec(), sample: recipe.keeps_frames().then(|| sample.to_vec()) })
+    let row = SampleRow { digest: digest.to_vec(), sample: (!sample.is_empty()).then(|| sample.to_vec()) };
+    if is_sound(recipe, &row) { Ok(row) } else { Err(BadExport::invalid("a sample cannot be read").into()) }
 }
 
 fn next_part<'a>(record: &mut &'a [u8]) -> Result<&'a [u8]> {

@@ -2,66 +2,86 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sqlx::{AnyConnection, Connection};
-use tempfile::NamedTempFile;
 
-use super::{Result, StoreError, beside, check_version, lock_beside, pages, url};
+use super::pages;
+use super::paths::{beside, check_version, lock_beside, url};
+use crate::draft::Draft;
+use crate::store::{Result, StoreError};
 
-/// Copies one moment of a database that may be in use. `target` appears whole or not at all.
-pub async fn back_up(database: &Path, target: &Path) -> Result<()> {
-    let draft = draft_beside(target)?;
-    let mut source = AnyConnection::connect(&url(&fs::canonicalize(database)?, "ro")).await?;
-    check_version(&mut source).await?;
-    sqlx::query("VACUUM INTO $1").bind(draft.path().to_string_lossy().into_owned()).execute(&mut source).await?;
-    source.close().await?;
+/// A copy of a database that is not yet under its name.
+pub struct Backup(Draft);
 
-    let hash = blake3::Hasher::new().update_reader(draft.as_file())?.finalize();
-    draft.as_file().write_all(hash.as_bytes())?;
-    put_in_place(draft, target)
+impl Backup {
+    /// Copies one moment of a database that may be in use.
+    pub async fn of(database: &Path, target: &Path) -> Result<Self> {
+        let draft = draft_of(target)?;
+        let mut source = AnyConnection::connect(&url(&fs::canonicalize(database)?, "ro")).await?;
+        check_version(&mut source).await?;
+        sqlx::query("VACUUM INTO $1").bind(draft.path().to_string_lossy().into_owned()).execute(&mut source).await?;
+        source.close().await?;
+        Ok(Self(draft))
+    }
+
+    /// Where the copy can be read as a database.
+    pub fn path(&self) -> PathBuf {
+        self.0.path()
+    }
+
+    /// Adds the hash, and puts the file under a name in the folder that it was made for.
+    pub fn finish(mut self, name: &Path) -> Result<()> {
+        let hash = blake3::Hasher::new().update_reader(self.0.file())?.finalize();
+        self.0.file().write_all(hash.as_bytes())?;
+        self.0.rename(name);
+        Ok(self.0.replace()?)
+    }
 }
 
 /// Replaces a database that no server is using. A backup that is refused changes nothing.
 pub async fn restore(backup: &Path, database: &Path) -> Result<()> {
     let mut backup = File::open(backup)?;
     let database = fs::canonicalize(database).or_else(|_| std::path::absolute(database))?;
-    let mut draft = draft_beside(&database)?;
-    let _lock = lock_beside(&database)?;
+    let draft = draft_of(&database)?;
+    let lock = lock_beside(&database)?;
+    #[cfg(unix)]
+    [draft.file(), &lock].into_iter().try_for_each(|file| give_to_owner_of(&database, file))?;
 
     // Copied whole first, since a pipe does not tell its size.
-    let file = draft.as_file_mut();
-    let size = io::copy(&mut backup, file)?.checked_sub(blake3::OUT_LEN as u64).ok_or(StoreError::BadBackup)?;
+    let mut file = draft.file();
+    let size = io::copy(&mut backup, &mut file)?.checked_sub(blake3::OUT_LEN as u64).ok_or(StoreError::BadBackup)?;
     let mut hash = [0; blake3::OUT_LEN];
     file.seek(SeekFrom::Start(size))?;
     file.read_exact(&mut hash)?;
     file.set_len(size)?;
-    if blake3::Hasher::new().update_reader(draft.reopen()?)?.finalize() != hash {
+    if blake3::Hasher::new().update_reader(File::open(draft.path())?)?.finalize() != hash {
         return Err(StoreError::BadBackup);
     }
-    let mut copy = AnyConnection::connect(&url(draft.path(), "ro")).await?;
+    let mut copy = AnyConnection::connect(&url(&draft.path(), "ro")).await?;
     check_version(&mut copy).await?;
     copy.close().await?;
-    pages::wipe_all(draft.as_file())?;
+    pages::wipe_all(file)?;
 
     // SQLite would apply the old database's log to the new one.
     for file in ["-wal", "-shm"].map(|suffix| beside(&database, suffix)).iter().filter(|file| file.exists()) {
         fs::remove_file(file)?;
     }
-    put_in_place(draft, &database)
+    Ok(draft.replace()?)
 }
 
-/// An empty file for its owner alone.
-fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
-    let folder = std::path::absolute(target)?.with_file_name("");
-    fs::create_dir_all(&folder)?;
-    tempfile::Builder::new().prefix("facespan-unfinished-").tempfile_in(folder)
+fn draft_of(target: &Path) -> io::Result<Draft> {
+    fs::create_dir_all(std::path::absolute(target)?.with_file_name(""))?;
+    Draft::of(target)
 }
 
-fn put_in_place(draft: NamedTempFile, target: &Path) -> Result<()> {
-    draft.as_file().sync_all()?;
-    draft.persist(target).map_err(io::Error::from)?;
-    #[cfg(unix)]
-    File::open(std::path::absolute(target)?.with_file_name(""))?.sync_all()?;
-    Ok(())
+/// A file that root makes would be closed to the server's user, who owns the old database or else its folder.
+#[cfg(unix)]
+fn give_to_owner_of(database: &Path, file: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let mut places = [database.to_owned(), database.with_file_name("")].into_iter().flat_map(fs::metadata);
+    match places.find(|place| place.uid() != 0) {
+        Some(owner) if rustix::process::geteuid().is_root() => fchown(file, Some(owner.uid()), Some(owner.gid())),
+        _ => Ok(()),
+    }
 }

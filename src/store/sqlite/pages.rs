@@ -9,7 +9,6 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::Path;
 
 const LOG_HEADER: u64 = 32;
 const FRAME_HEADER: u64 = 24;
@@ -17,17 +16,22 @@ const FRAME_HEADER: u64 = 24;
 const LOCK_BYTE: u64 = 1 << 30;
 
 /// Wipes the pages that `log` holds. Nothing may write to the main file meanwhile.
-pub fn wipe_logged(main: &File, log: &Path) -> io::Result<()> {
-    let log = File::open(log)?;
+pub fn wipe_logged(main: &File, log: &File) -> io::Result<()> {
     let layout = Layout::read(main)?;
     let frame_size = FRAME_HEADER + layout.page_size;
     let frames = log.metadata()?.len().saturating_sub(LOG_HEADER) / frame_size;
     let page_of = |frame| {
         let mut number = [0; 4];
-        read_at(&log, LOG_HEADER + frame * frame_size, &mut number)?;
+        read_at(log, LOG_HEADER + frame * frame_size, &mut number)?;
         Ok(u64::from(u32::from_be_bytes(number)))
     };
     wipe(main, &layout, (0..frames).map(page_of).collect::<io::Result<BTreeSet<_>>>()?)
+}
+
+/// The number that `PRAGMA user_version` last wrote into the main file itself.
+pub fn user_version(main: &File) -> io::Result<i32> {
+    let mut number = [0; 4];
+    read_at(main, 60, &mut number).map(|()| i32::from_be_bytes(number))
 }
 
 pub fn wipe_all(main: &File) -> io::Result<()> {
@@ -68,7 +72,7 @@ fn unallocated(page: &[u8]) -> Option<Range<usize>> {
 struct Layout {
     page_size: u64,
     pages: u64,
-    /// How far apart the pointer maps are. There are none unless someone has turned on `auto_vacuum`.
+    /// How far apart the pointer maps are. A file without `auto_vacuum` has none.
     map_interval: Option<u64>,
 }
 

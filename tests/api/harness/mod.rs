@@ -70,7 +70,7 @@ impl TestApp {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let folder = TempDir::new().unwrap();
         let arguments: Vec<String> = arguments.iter().map(|&argument| argument.to_owned()).collect();
-        let (process, url) = spawn(folder.path(), &arguments);
+        let (process, url) = spawn(folder.path(), &arguments, &[]);
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
         Self { url, http, process, arguments, folder }
     }
@@ -86,7 +86,13 @@ impl TestApp {
     }
 
     pub fn restart(&mut self) {
-        (self.process, self.url) = spawn(self.folder.path(), &self.arguments);
+        (self.process, self.url) = spawn(self.folder.path(), &self.arguments, &[]);
+    }
+
+    /// `kill -9`, then a new process that `wrapper` starts.
+    pub fn restart_under(&mut self, wrapper: &[&str]) {
+        self.crash();
+        (self.process, self.url) = spawn(self.folder.path(), &self.arguments, wrapper);
     }
 
     pub fn pid(&self) -> u32 {
@@ -254,17 +260,28 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
 
 /// The program, with `folder` as its whole world.
 pub fn program(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_facespan"));
-    command.env_clear().env("HOME", folder).env("TMPDIR", folder).current_dir(folder).stdin(Stdio::null());
+    program_under(folder, &[])
+}
+
+fn program_under(folder: &Path, wrapper: &[&str]) -> Command {
+    let words = [wrapper, &[env!("CARGO_BIN_EXE_facespan")]].concat();
+    let mut command = Command::new(words[0]);
+    command
+        .args(&words[1..])
+        .env_clear()
+        .env("HOME", folder)
+        .env("TMPDIR", folder)
+        .current_dir(folder)
+        .stdin(Stdio::null());
     command.env("FACESPAN_LISTEN", "127.0.0.1:0").env("FACESPAN_OFFLINE", "true");
     // Should a test forget to name a hub, it reaches no one.
     command.env("HF_ENDPOINT", "none");
     command
 }
 
-fn spawn(folder: &Path, arguments: &[String]) -> (Process, String) {
+fn spawn(folder: &Path, arguments: &[String], wrapper: &[&str]) -> (Process, String) {
     let log = fs::File::create(folder.join("log")).unwrap();
-    let mut command = program(folder);
+    let mut command = program_under(folder, wrapper);
     // Only a test that names a mirror of its own may download.
     let hub = arguments.iter().find_map(|argument| argument.strip_prefix(HUB));
     if let Some(hub) = hub {

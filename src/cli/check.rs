@@ -1,0 +1,47 @@
+//! `facespan check`.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::json;
+
+use super::output::{self, Format};
+use crate::service::{self, DEFAULT_DATABASE, Database, Findings};
+
+/// Read the whole database and name whatever is damaged, even while a server is using it
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan check
+  facespan check --database /var/lib/facespan/facespan.db --json
+
+Exit codes: 0 sound, 1 something is damaged, 2 error.")]
+pub struct Check {
+    /// An SQLite file or a postgres:// URL
+    #[arg(long, env = "FACESPAN_DATABASE", hide_env_values = true, default_value = DEFAULT_DATABASE)]
+    #[arg(value_name = "FILE|URL")]
+    database: Database,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Check {
+    pub async fn run(self) -> Result<ExitCode> {
+        let findings = service::check(&self.database).await;
+        let findings = findings.with_context(|| format!("cannot check the database {}", self.database))?;
+        let Findings { galleries, subjects, damaged } = &findings;
+        let totals = format!("Checked galleries: {galleries}, subjects: {subjects}. Damaged: {}.", damaged.len());
+        self.format.print(&json!(findings), &(describe(&findings) + &totals))?;
+        Ok(output::exit_code(damaged.is_empty()))
+    }
+}
+
+/// A line for each piece of damage.
+pub fn describe(findings: &Findings) -> String {
+    let lines = findings.damaged.iter().map(|finding| match finding.subject.as_ref().zip(finding.gallery.as_ref()) {
+        Some((subject, gallery)) => format!("{subject} in {gallery} is damaged: {}", finding.detail),
+        None => finding.detail.clone(),
+    });
+    lines.map(|line| output::inert(&line) + "\n").collect()
+}

@@ -1,0 +1,32 @@
+//! Being told to stop.
+
+use anyhow::Result;
+
+/// Ends at SIGINT or SIGTERM, which from now on do not end the program by themselves.
+#[cfg(unix)]
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}
+
+/// Once SIGXFSZ is caught, a limit on file size fails the write as a full disk does, and kills nothing.
+pub fn survive_file_size_limit() -> Result<()> {
+    #[cfg(unix)]
+    drop(tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into())?);
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! JPEG as cameras write it, also when its end is missing.
+
+use image::GrayImage;
+use image::metadata::Orientation;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+use zune_jpeg::{ImageInfo, JpegDecoder};
+
+use super::picture::{Colour, Picture};
+
+/// A progressive JPEG is held whole while it is decoded, so beyond this its colour would not fit the default budget.
+const MAX_PROGRESSIVE_COLOUR_PIXELS: u64 = 64_000_000;
+
+/// The size has been checked before a decoder gets these.
+pub(super) fn jpeg_options() -> DecoderOptions {
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    options.set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::Luma)
+}
+
+/// How a JPEG is decoded when `wanted` is asked for.
+pub(super) fn jpeg_colour(info: &ImageInfo, wanted: Colour) -> Colour {
+    let is_huge = u64::from(info.width) * u64::from(info.height) > MAX_PROGRESSIVE_COLOUR_PIXELS;
+    if is_huge && info.sof.is_progressive() { Colour::Dropped } else { wanted }
+}
+
+/// A camera's JPEG stores grey and colour apart, as a picture does. Grey alone takes half the time or less.
+pub(super) fn decode_ycbcr(bytes: &[u8], orientation: Orientation, colour: Colour) -> Option<Picture> {
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), jpeg_options());
+    decoder.decode_headers().ok()?;
+    let info = decoder.info().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr))?;
+    if jpeg_colour(&info, colour) == Colour::Dropped {
+        let grey = GrayImage::from_raw(info.width.into(), info.height.into(), decoder.decode().ok()?)?;
+        return Some(Picture::new(grey.into(), orientation, Colour::Dropped));
+    }
+    let options = jpeg_options().jpeg_set_out_colorspace(ColorSpace::YCbCr);
+    let samples = JpegDecoder::new_with_options(ZCursor::new(bytes), options).decode().ok()?;
+    Some(Picture::of_ycbcr(&samples, info.width.into(), orientation))
+}
+
+/// If the file has no end marker, its data without the zeros that a camera may have padded it with.
+pub(super) fn without_end(file: &[u8]) -> Option<&[u8]> {
+    (!has_end(file)).then(|| &file[..file.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
+}
+
+/// Whether an end marker follows the first scan. Header segments are stepped over, because an EXIF
+/// thumbnail has an end marker of its own.
+fn has_end(mut bytes: &[u8]) -> bool {
+    loop {
+        bytes = match bytes {
+            [0xFF, 0xDA, scans @ ..] => return scans.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]),
+            [0xFF, 0xC0..=0xCF | 0xDB..=0xFE, high, low, ..] => {
+                bytes.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
+            }
+            [_, rest @ ..] => rest,
+            [] => return false,
+        };
+    }
+}

@@ -1,0 +1,95 @@
+//! Reading all that a database holds, to find damage before a search or a restore does.
+
+use std::sync::Arc;
+
+use futures_util::TryStreamExt;
+use serde::Serialize;
+
+use super::damage::Damage;
+use super::loaded::decode;
+use super::memory::Budget;
+use super::{Database, Error, FailedSubject, Result};
+use crate::index::Code;
+use crate::store::{GalleryKey, GalleryRow, Store, StoreError, Walk};
+use crate::template::Recipe;
+
+/// What a check read, and what it could not.
+#[derive(Default, Serialize)]
+pub struct Findings {
+    pub galleries: usize,
+    pub subjects: usize,
+    pub damaged: Vec<Finding>,
+}
+
+/// Damage to a subject, to a gallery, or else to the file as a whole.
+#[derive(Serialize)]
+pub struct Finding {
+    pub gallery: Option<String>,
+    pub subject: Option<String>,
+    pub detail: String,
+}
+
+/// Changes nothing, and needs no server.
+pub async fn check(database: &Database) -> Result<Findings> {
+    let (store, mut findings) = (Store::open_for_reading(database).await?, Findings::default());
+    let outcome = async {
+        store.check_structure().await?;
+        for gallery in store.galleries().await? {
+            check_gallery(&store, gallery, &mut findings).await?;
+        }
+        Ok(())
+    };
+    let outcome = outcome.await;
+    store.close().await;
+    match outcome {
+        Err(Error::Store(error @ StoreError::Damaged(_))) => {
+            findings.damaged.push(Finding { gallery: None, subject: None, detail: error.to_string() });
+        }
+        outcome => outcome?,
+    }
+    Ok(findings)
+}
+
+async fn check_gallery(store: &Store, gallery: GalleryRow, findings: &mut Findings) -> Result<()> {
+    findings.galleries += 1;
+    let mut note =
+        |subject, detail| findings.damaged.push(Finding { gallery: Some(gallery.name.clone()), subject, detail });
+    let recipe = match gallery.name.parse().map_err(Error::from).and_then(|name| decode(&name, &gallery)) {
+        Ok(recipe) => recipe,
+        Err(error) => {
+            note(None, error.to_string());
+            return Ok(());
+        }
+    };
+    let (count, mut damaged) = damaged_subjects(store, gallery.key, &recipe, None).await?;
+    let unreadable =
+        store.codes(gallery.key).try_filter(|(_, code)| std::future::ready(Code::from_bytes(code, &recipe).is_err()));
+    for key in unreadable.map_ok(|(key, _)| key).try_collect::<Vec<_>>().await? {
+        let row = store.subjects(&[key]).await?.pop().filter(|row| damaged.iter().all(|one| one.subject != row.name));
+        damaged.extend(row.map(|row| Damage::Template.of(row.name)));
+    }
+    damaged.into_iter().for_each(|FailedSubject { subject, reason }| note(Some(subject), reason.detail));
+    findings.subjects += count;
+    Ok(())
+}
+
+/// How many subjects a gallery has, and those of them that an import would refuse.
+pub(super) async fn damaged_subjects(
+    store: &Store,
+    gallery: GalleryKey,
+    recipe: &Recipe,
+    budget: Option<&Arc<Budget>>,
+) -> Result<(usize, Vec<FailedSubject>)> {
+    let (mut walk, mut count, mut damaged) = (Walk::new(gallery, None), 0, Vec::new());
+    while let Some(next) = walk.next(store).await? {
+        let _memory = match budget {
+            Some(budget) => Some(budget.wait_for(2 * next.bytes).await?),
+            None => None,
+        };
+        if let Some(subject) = store.whole_subject(next.key).await? {
+            count += 1;
+            damaged.extend(Damage::find(recipe, &subject).map(|damage| damage.of(subject.row.name)));
+        }
+    }
+    Ok((count, damaged))
+}

@@ -1,0 +1,89 @@
+//! The account that a reply gives of each image.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::imaging::{Detection, Eyes, Refusal};
+use crate::registration::{Placement, Several};
+
+/// Why an image was left out.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Reason {
+    /// Stable, for programs.
+    #[schema(example = "empty")]
+    pub code: &'static str,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[schema(as = ImageStatus)]
+pub enum Status {
+    Used,
+    /// The same as an earlier image of the set or the subject, and counted once.
+    Repeated,
+    Refused,
+}
+
+/// What became of one image.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ImageOutcome {
+    /// Its place in the set, from 0.
+    pub index: usize,
+    /// The file name, if the request gave one; then `/PATH` for a zip's entry and `#N` for an animation's frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "left-light.png")]
+    pub name: Option<String>,
+    pub status: Status,
+    /// The id of its sample, which never changes. Two faces of one photo have two ids.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "5d41402abc4b2a76b9719d911017c592")]
+    pub id: Option<String>,
+    /// The eyes that the face was registered by, in the image's pixels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub eyes: Option<Eyes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub placement: Option<Placement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub face: Option<Detection>,
+    /// How far the landmarks are likely to be off, as a share of the distance between the eyes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub registration_error: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub several: Option<Several>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub reason: Option<Reason>,
+    /// The faces to choose from, left to right, when it is unclear which is meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faces: Vec<Detection>,
+}
+
+impl From<&Refusal> for Reason {
+    fn from(refusal: &Refusal) -> Self {
+        Self { code: refusal.code(), detail: refusal.to_string() }
+    }
+}
+
+impl ImageOutcome {
+    pub(super) fn refused(index: usize, name: Option<String>, reason: Option<Reason>) -> Self {
+        Self {
+            index,
+            name,
+            status: Status::Refused,
+            id: None,
+            eyes: None,
+            placement: None,
+            face: None,
+            registration_error: None,
+            several: None,
+            reason,
+            faces: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Revoking a key. It stops working at once, even while the database takes no writes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use super::audit::Action;
+use super::{Caller, Error, KeyName, Result, Service};
+use crate::store::{AuditWrite, Write};
+
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+/// Those that are not stored yet, by the key's hash, each with the time of its last try.
+pub(super) type Revocations = Mutex<HashMap<blake3::Hash, (Revocation, Instant)>>;
+
+#[derive(Clone)]
+pub(super) struct Revocation {
+    name: KeyName,
+    entry: AuditWrite,
+}
+
+impl Service {
+    pub async fn revoke_key(self: &Arc<Self>, caller: &Caller, name: KeyName) -> Result<()> {
+        caller.require_all_galleries()?;
+        let hash = self
+            .keys
+            .read()
+            .expect("nothing panics under this lock")
+            .iter()
+            .find_map(|(hash, known)| (known.name == name.as_str()).then_some(*hash));
+        self.miss_runs.end(name.as_str());
+        let revocation = Revocation { entry: Action::RevokeKey.on_key(caller, &name), name };
+        // The key stops working here, whatever the database does.
+        self.revocations().extend(hash.map(|hash| (hash, (revocation.clone(), Instant::now()))));
+        // Or the trail would show the key at work after its end.
+        self.flush_audit().await;
+        match self.store_revocation(hash, revocation).await {
+            Err(Error::Store(cause)) if hash.is_some() => Err(Error::RevocationPending(cause)),
+            outcome => outcome,
+        }
+    }
+
+    /// Tries again to store the revocations that the database did not take.
+    pub(super) fn retry_revocations(self: &Arc<Self>) {
+        let mut due = Vec::new();
+        for (hash, (revocation, tried)) in
+            self.revocations().iter_mut().filter(|(_, (_, tried))| tried.elapsed() > RETRY_PAUSE)
+        {
+            *tried = Instant::now();
+            due.push((*hash, revocation.clone()));
+        }
+        for (hash, revocation) in due {
+            let service = self.clone();
+            self.in_background(async move { drop(service.store_revocation(Some(hash), revocation).await) });
+        }
+    }
+
+    /// With a `hash`, a later key of the same name is left alone.
+    async fn store_revocation(
+        self: &Arc<Self>,
+        hash: Option<blake3::Hash>,
+        Revocation { name, entry }: Revocation,
+    ) -> Result<()> {
+        let revoke = move |mut write: Write| async move {
+            if !write.delete_key(name.as_str(), hash.as_ref().map(|hash| &hash.as_bytes()[..])).await? {
+                return Err(Error::KeyNotFound(name));
+            }
+            write.audit(&[entry]).await?;
+            Ok(write.commit().await?)
+        };
+        let outcome = self.write_as(true, revoke).await;
+        if let (Some(hash), Ok(()) | Err(Error::KeyNotFound(_))) = (hash, &outcome) {
+            self.revocations().remove(&hash);
+        }
+        outcome
+    }
+
+    pub(super) fn revocations(&self) -> MutexGuard<'_, HashMap<blake3::Hash, (Revocation, Instant)>> {
+        self.revocations.lock().expect("nothing panics under this lock")
+    }
+}

@@ -1,0 +1,34 @@
+//! A time limit on each statement. A connection that was dropped without notice never answers.
+
+use std::io;
+use std::time::Duration;
+
+/// How long a statement may take. SQLite has no connection to lose, and so no limit.
+#[derive(Clone, Copy)]
+pub struct Patience(Option<Duration>);
+
+impl Patience {
+    pub const ENDLESS: Self = Self(None);
+    /// Longer than PostgreSQL takes to free the write lock of a server that has vanished.
+    pub const REMOTE: Self = Self(Some(Duration::from_secs(15)));
+    /// For a round trip that does no work.
+    pub const PING: Self = Self(Some(Duration::from_secs(3)));
+
+    /// For a statement that goes through every subject of a gallery.
+    pub fn for_whole_gallery(self) -> Self {
+        Self(self.0.map(|limit| 40 * limit))
+    }
+}
+
+pub trait Within<T>: Future<Output = sqlx::Result<T>> + Send + Sized {
+    fn within(self, Patience(limit): Patience) -> impl Future<Output = sqlx::Result<T>> + Send {
+        async move {
+            match limit {
+                Some(limit) => tokio::time::timeout(limit, self).await.map_err(io::Error::from)?,
+                None => self.await,
+            }
+        }
+    }
+}
+
+impl<T, F: Future<Output = sqlx::Result<T>> + Send> Within<T> for F {}

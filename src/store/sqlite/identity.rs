@@ -1,0 +1,52 @@
+//! Noticing that a database's files were deleted or replaced. SQLite would go on writing to them, for no one to read.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::pages;
+
+/// An open file, and the path that should still lead to it.
+pub struct Named {
+    pub file: Arc<File>,
+    pub path: PathBuf,
+}
+
+impl Named {
+    #[cfg(unix)]
+    pub fn is_in_place(&self) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        match (self.file.metadata(), fs::metadata(&self.path)) {
+            (Ok(open), Ok(named)) => (open.dev(), open.ino()) == (named.dev(), named.ino()),
+            (_, Err(error)) => !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory),
+            _ => true,
+        }
+    }
+
+    /// Other systems let no one delete a file that SQLite has open.
+    #[cfg(not(unix))]
+    pub fn is_in_place(&self) -> bool {
+        true
+    }
+}
+
+/// The numbers that the main file's header may hold. A new one is written before each checkpoint, so a file that
+/// `cp` has overwritten with another database, or with an older copy, has none of them.
+pub struct Stamps(Vec<i32>);
+
+impl Stamps {
+    pub fn of(main: &File) -> io::Result<Self> {
+        Ok(Self(vec![pages::user_version(main)?]))
+    }
+
+    pub fn add(&mut self, stamp: i32) {
+        self.0.push(stamp);
+    }
+
+    /// Forgets those that came before the one in the file.
+    pub fn are_in(&mut self, main: &File) -> bool {
+        let found = pages::user_version(main).ok().and_then(|stamp| self.0.iter().position(|&own| own == stamp));
+        found.map(|at| self.0.drain(..at)).is_some()
+    }
+}

@@ -1,0 +1,44 @@
+//! What comes before using a file: its URL, its lock and its version.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use sqlx::AnyConnection;
+use sqlx::migrate::Migrator;
+
+use crate::draft::open_private;
+use crate::store::{Result, StoreError};
+
+pub static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+
+/// Refuses another program's database, or a newer release's, before anything is written to it.
+pub async fn check_version(connection: &mut AnyConnection) -> Result<()> {
+    let tables: Vec<String> = sqlx::query_scalar("SELECT name FROM sqlite_schema").fetch_all(&mut *connection).await?;
+    if !tables.iter().any(|table| table == "_sqlx_migrations") {
+        return if tables.is_empty() { Ok(()) } else { Err(StoreError::Foreign) };
+    }
+    let versions = sqlx::query_scalar("SELECT version FROM _sqlx_migrations").fetch_all(connection).await?;
+    if versions.into_iter().all(|version| MIGRATIONS.version_exists(version)) { Ok(()) } else { Err(StoreError::Newer) }
+}
+
+pub fn url(path: &Path, mode: &str) -> String {
+    sqlx::any::install_default_drivers();
+    format!("sqlite:{}?mode={mode}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC))
+}
+
+pub fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// A second server on the file would keep matching subjects that the first has erased.
+pub fn lock_beside(database: &Path) -> Result<File> {
+    let file = open_private(&beside(database, "-lock"))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(StoreError::InUse(database.to_owned())),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}

@@ -1,0 +1,35 @@
+//! A file that keeps a little of the disk free for a start and for revoking a key.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use crate::draft::open_private;
+
+const BYTES: u64 = 1 << 20;
+
+pub struct Reserve {
+    path: PathBuf,
+    is_held: bool,
+}
+
+impl Reserve {
+    pub fn released(path: PathBuf) -> io::Result<Self> {
+        let mut reserve = Self { path, is_held: false };
+        reserve.release().map(|()| reserve)
+    }
+
+    pub fn release(&mut self) -> io::Result<()> {
+        self.is_held = false;
+        fs::remove_file(&self.path)
+            .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    }
+
+    /// Takes the room, or as much of it as there is.
+    pub fn hold(&mut self) {
+        // Zeros would take no room on a file system that compresses.
+        let mut noise = blake3::Hasher::new().finalize_xof().take(BYTES);
+        self.is_held =
+            self.is_held || open_private(&self.path).and_then(|mut file| io::copy(&mut noise, &mut file)).is_ok();
+    }
+}
