@@ -10,6 +10,9 @@ use crate::template::{Probe, Settings};
 /// Patches are scored from templates, which must be read. Embeddings are scored from their codes, at next to no cost.
 pub(super) const PATCH_COHORT: usize = 10;
 const EMBEDDING_COHORT: usize = 512;
+/// Averaging embeddings removes each one's noise and keeps what a site's camera gives to every face. So the site's shift
+/// is larger by about this factor, which is √(n / (1 + (n − 1)ρ)) for n = 5 images at a mean cosine ρ of 0.65.
+const DOUBT_OF_SEVERAL: f64 = 1.18;
 
 pub(super) struct Cohort<K> {
     /// The subjects to measure.
@@ -44,7 +47,8 @@ impl<K: Ord + Clone + Send + Sync> Cohort<K> {
         });
         let embedding = candidates[1].zip(settings.embedding.as_ref()).map(|(candidate, settings)| {
             let others = self.embedding_scores.iter().filter(|(key, _)| *key != candidate.key);
-            Strangers::new(others.map(|&(_, score)| score).collect(), Prior::of_embedding(settings.calibration.doubt))
+            let doubt = settings.calibration.doubt * if candidate.is_of_several { DOUBT_OF_SEVERAL } else { 1.0 };
+            Strangers::new(others.map(|&(_, score)| score).collect(), Prior::of_embedding(doubt))
         });
         Judge { patches, embedding }
     }

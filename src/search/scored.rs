@@ -8,12 +8,15 @@ pub(super) struct Scored<K> {
     pub key: K,
     pub measurement: Measurement,
     pub scores: Scores,
+    /// Whether its template was made from more than one image.
+    pub is_of_several: bool,
 }
 
 impl<K> Scored<K> {
     pub fn new(key: K, probe: &Probe, template: &Template, distance: Distance) -> Self {
         let measurement = measure(probe, template, distance);
-        Self { key, scores: Scores::new(probe, template, &measurement), measurement }
+        let is_of_several = template.parts.iter().flatten().any(|bases| bases.rank() > 1);
+        Self { key, scores: Scores::new(probe, template, &measurement), measurement, is_of_several }
     }
 
     pub fn is_mixed(&self) -> bool {

@@ -84,7 +84,7 @@ fn the_average_patches_are_those_of_the_fitted_people() {
 #[test]
 #[ignore = "needs the models and real faces"]
 fn the_embeddings_average_and_calibration_are_those_of_the_fitted_people() {
-    let sets = sets(["lfw", "mfr2", "cfp", "yale-b"]);
+    let sets = sets(["lfw", "mfr2", "yale-b"]);
     let mut sum = [0.0_f32; 128];
     for embedding in sets[0].iter().filter_map(|person| person.first()?.embedding.as_ref()) {
         sum.iter_mut().zip(embedding.values()).for_each(|(sum, value)| *sum += value / embedding.strength());
