@@ -8,10 +8,20 @@ RUN cargo build --release --locked
 ARG HF_ENDPOINT=https://huggingface.co
 ARG DETECTOR_URL=${HF_ENDPOINT}/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx
 ARG EMBEDDER_URL=${HF_ENDPOINT}/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx
+ARG LIVENESS_URL=${HF_ENDPOINT}/garciafido/minifasnet-v2-anti-spoofing-onnx/resolve/main/minifasnet_v2.onnx
+ADD ${LIVENESS_URL} /models/minifasnet_v2.onnx
 ADD ${DETECTOR_URL} /models/face_detection_yunet_2023mar.onnx
 ADD ${EMBEDDER_URL} /models/face_recognition_sface_2021dec_int8bq.onnx
 # Offline, this only checks each file's hash.
 RUN chmod 644 /models/* && target/release/facespan models download --offline --models /models
+
+# `facespan watch`, which needs ffmpeg and no models. Build it with `--target watch`.
+FROM ${RUNTIME_IMAGE} AS watch
+RUN command -v ffmpeg || (apt-get update && apt-get install --yes --no-install-recommends ca-certificates ffmpeg \
+    && rm -r /var/lib/apt/lists)
+COPY --from=build /src/target/release/facespan /usr/local/bin/facespan
+USER 10001:10001
+ENTRYPOINT ["facespan", "watch"]
 
 FROM ${RUNTIME_IMAGE}
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin facespan \

@@ -93,6 +93,28 @@ paths:
           type: string
           maxLength: 128
           minLength: 1
+      - name: action
+        in: query
+        description: |-
+          Only these actions, as a comma list. The first or last part of a name, such as `enrol` or `fake`, means all that
+          have it.
+        required: false
+        schema:
+          type: string
+      - name: since
+        in: query
+        description: Only the entries from this time on.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Only the entries before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
       - name: cursor
         in: query
         description: The `next_cursor` of the page before.
@@ -173,6 +195,12 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Feature'
+      - name: liveness
+        in: query
+        description: Which probes may match, if that is stricter than the recipe's. A looser one changes nothing.
+        required: false
+        schema:
+          $ref: '#/components/schemas/LivenessPolicy'
       - name: metric
         in: query
         description: How a patch's principal angles become a distance. The recipe's by default.
@@ -222,6 +250,13 @@ paths:
         Least role: `match`.
       operationId: detect
       parameters:
+      - name: describe
+        in: query
+        description: Also give each face's embedding and liveness verdict.
+        required: false
+        schema:
+          type: boolean
+          default: false
       - name: x-request-id
         in: header
         description: Names the request in the server's log and in the reply's headers. A random one by default.
@@ -315,7 +350,8 @@ paths:
       summary: Create a gallery
       description: |-
         The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
-        A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate` and `calibration`.
+        A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate`, `liveness` and
+        `calibration`.
 
         Least role: `admin`.
       operationId: put_gallery
@@ -487,6 +523,12 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Feature'
+      - name: liveness
+        in: query
+        description: Which probes may match, if that is stricter than the recipe's. A looser one changes nothing.
+        required: false
+        schema:
+          $ref: '#/components/schemas/LivenessPolicy'
       - name: metric
         in: query
         description: How a patch's principal angles become a distance. The recipe's by default.
@@ -603,6 +645,102 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Rebuilt'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/recognize:
+    post:
+      tags:
+      - matching
+      summary: Name everyone in a photo or a clip
+      description: |-
+        The images are frames in order. Each person is followed through them, and their faces are searched as one set.
+        The gallery's false-match rate holds for the whole request. `eyes` and `face` are ignored.
+
+        Least role: `match`.
+      operationId: recognize
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: top
+        in: query
+        description: The most candidates to return.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 5
+          maximum: 1000
+          minimum: 1
+      - name: exact
+        in: query
+        description: Score every subject in full.
+        required: false
+        schema:
+          type: boolean
+      - name: patches
+        in: query
+        description: The patches to compare, as a comma list such as `left-jaw,lips,right-jaw`. All by default.
+        required: false
+        schema:
+          type: string
+      - name: feature
+        in: query
+        description: Decide by this feature alone. By default the recipe's features are fused.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Feature'
+      - name: liveness
+        in: query
+        description: Which probes may match, if that is stricter than the recipe's. A looser one changes nothing.
+        required: false
+        schema:
+          $ref: '#/components/schemas/LivenessPolicy'
+      - name: metric
+        in: query
+        description: How a patch's principal angles become a distance. The recipe's by default.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Metric'
+      - name: angles
+        in: query
+        description: How many of the smallest principal angles the metric uses. The recipe's by default.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SetForm'
+        required: true
+      responses:
+        '200':
+          description: Each person, known or not
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Recognition'
         default:
           description: An error, told by its `code`
           content:
@@ -1140,6 +1278,12 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Feature'
+      - name: liveness
+        in: query
+        description: Which probes may match, if that is stricter than the recipe's. A looser one changes nothing.
+        required: false
+        schema:
+          $ref: '#/components/schemas/LivenessPolicy'
       - name: metric
         in: query
         description: How a patch's principal angles become a distance. The recipe's by default.
@@ -1289,6 +1433,18 @@ components:
       enum:
       - detect
       - aligned
+    Appearance:
+      allOf:
+      - $ref: '#/components/schemas/Detection'
+      - type: object
+        required:
+        - image
+        properties:
+          image:
+            type: integer
+            description: The `index` of its image.
+            minimum: 0
+      description: One face of a person.
     AuditEntry:
       type: object
       description: One thing that a key did.
@@ -1588,6 +1744,21 @@ components:
           - 'null'
           description: Repeated in the reply.
       additionalProperties: false
+    Description:
+      type: object
+      description: What a program needs to follow a face from frame to frame. It says nothing of any gallery.
+      required:
+      - embedding
+      - liveness
+      properties:
+        embedding:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The network's 128 values.
+        liveness:
+          $ref: '#/components/schemas/LivenessVerdict'
     Detection:
       type: object
       description: A face in an image. Its box and landmarks lie inside the image.
@@ -1876,6 +2047,9 @@ components:
           items:
             $ref: '#/components/schemas/Candidate'
           description: Surest first. A `match` key gets only the matched subject.
+        liveness:
+          $ref: '#/components/schemas/Liveness'
+          description: Left out for aligned crops.
         damaged:
           type: array
           items:
@@ -1910,6 +2084,13 @@ components:
           items:
             $ref: '#/components/schemas/Detection'
           description: From left to right, as `face` counts them.
+        descriptions:
+          type: array
+          items:
+            oneOf:
+            - $ref: '#/components/schemas/Description'
+            - type: 'null'
+          description: One for each of `faces`, if the request asked to `describe` them. Null for a face that is too small.
         reason:
           $ref: '#/components/schemas/Reason'
           description: Present if the file could not be read.
@@ -2126,6 +2307,46 @@ components:
           maxItems: 2
           minItems: 2
       additionalProperties: false
+    Liveness:
+      type: object
+      description: Whether a probe shows a live face.
+      required:
+      - verdict
+      - refused
+      properties:
+        verdict:
+          $ref: '#/components/schemas/LivenessVerdict'
+        refused:
+          type: boolean
+          description: Whether the verdict rules out a match.
+        score:
+          type: number
+          format: float
+          description: The median of the images' scores, from 0 for a picture to 1 for a live face. Not for a `match` key.
+          example: 0.98
+        reason:
+          $ref: '#/components/schemas/LivenessReason'
+    LivenessPolicy:
+      type: string
+      description: Which probes may match, by whether they show a live face. Each is stricter than the one before.
+      enum:
+      - off
+      - refuse-fakes
+      - require-live
+    LivenessReason:
+      type: string
+      description: Why the verdict is `unknown`.
+      enum:
+      - grey
+      - cropped
+      - unclear
+      - off
+    LivenessVerdict:
+      type: string
+      enum:
+      - live
+      - fake
+      - unknown
     Metadata:
       type: object
       description: Any JSON object of up to 16 KiB.
@@ -2145,6 +2366,7 @@ components:
       enum:
       - detector
       - embedder
+      - liveness
     ModelList:
       type: object
       required:
@@ -2299,6 +2521,35 @@ components:
       - $ref: '#/components/schemas/Patch'
         description: A region of your own.
       description: One patch of a request.
+    Person:
+      type: object
+      required:
+      - match
+      - candidates
+      - liveness
+      - faces
+      properties:
+        match:
+          type:
+          - string
+          - 'null'
+          description: The matched subject, or null.
+          example: alice
+        candidates:
+          type: array
+          items:
+            $ref: '#/components/schemas/Candidate'
+          description: Surest first. Their confidence allows for every person of the request. A `match` key gets only the match.
+        liveness:
+          $ref: '#/components/schemas/Liveness'
+        reason:
+          $ref: '#/components/schemas/Reason'
+          description: Present if their faces are too small or too unclear to search with.
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/Appearance'
+          description: At most one in each image.
     Placement:
       type: string
       description: What placed a frame in its image.
@@ -2447,6 +2698,7 @@ components:
       - bits
       - metric
       - false_match_rate
+      - liveness
       - skip_covered
       - keep_frames
       properties:
@@ -2513,6 +2765,9 @@ components:
         false_match_rate:
           $ref: '#/components/schemas/FalseMatchRate'
           description: How often a stranger may be matched.
+        liveness:
+          $ref: '#/components/schemas/LivenessPolicy'
+          description: Which probes may match. A recipe that was stored without this has the usual one of its kind.
         calibration:
           oneOf:
           - $ref: '#/components/schemas/Calibration'
@@ -2630,6 +2885,12 @@ components:
             description: How often a stranger may be matched.
           - type: 'null'
           default: null
+        liveness:
+          oneOf:
+          - $ref: '#/components/schemas/LivenessPolicy'
+            description: Which probes may match. Photo galleries have `refuse-fakes`, and aligned ones and the `paper` preset `off`.
+          - type: 'null'
+          default: null
         calibration:
           oneOf:
           - $ref: '#/components/schemas/Calibration'
@@ -2653,6 +2914,27 @@ components:
         alignment: aligned
         preset: default
         rank: 4
+    Recognition:
+      type: object
+      description: Everyone in some images.
+      required:
+      - people
+      - images
+      properties:
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/Person'
+          description: Strangers too, in the order that they first appear, from left to right.
+        damaged:
+          type: array
+          items:
+            type: string
+          description: Subjects that the searches had to pass over, because their stored data is damaged. Not for a `match` key.
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageFaces'
     Role:
       type: string
       description: Each role may do all that those before it may.
@@ -2896,6 +3178,9 @@ components:
         properties:
           match:
             type: boolean
+          liveness:
+            $ref: '#/components/schemas/Liveness'
+            description: Left out for aligned crops.
           images:
             type: array
             items:

@@ -78,6 +78,7 @@ import_build_image
 docker build --network none --force-rm --tag "$name" \
     --build-arg "DETECTOR_URL=http://127.0.0.1:$port/face_detection_yunet_2023mar.onnx" \
     --build-arg "EMBEDDER_URL=http://127.0.0.1:$port/face_recognition_sface_2021dec_int8bq.onnx" \
+    --build-arg "LIVENESS_URL=http://127.0.0.1:$port/minifasnet_v2.onnx" \
     --build-arg "BUILD_IMAGE=$name-build" --build-arg "RUNTIME_IMAGE=$name-runtime" .
 
 start

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harsh_photos import harsh_misses
+from live_sets import live_sets
 from serving import server
 
 
@@ -36,7 +37,9 @@ STRANGERS = {"strangers_matched": 1}
 CHECKS = [
     Check(None, "wild", {"matched_from_1": 96, "matched_from_5": 99}, {"wrong_name": 0.3} | STRANGERS),
     Check(None, "alone", {"matched": 98}, STRANGERS),
-    Check(None, "door", {"later_matched": 98}),
+    Check(None, "door", {"later_matched": 98}, {"prints_matched": 2, "lfw_called_fake": 3.5}),
+    # One of this protocol's 60 frames is allowed.
+    Check(None, "scenes", {"named": 97}, {"frames_with_a_wrong_name": 1.67}),
     # Two of this protocol's 336 strangers are allowed.
     Check(None, "masks", {"matched_to_bare": 85, "matched_to_masked": 72}, {"strangers_matched": 0.6}),
     Check(None, "poses", {"frontal_matched": 98.5, "profile_matched": 70}, STRANGERS),
@@ -46,7 +49,9 @@ CHECKS = [
         {"clean_enrolled": 99},
         {"clean_images_left_out": 1, "stray_gains_identity": 2, "added_gains_identity": 2, "crowd_of_3_enrolled": 2},
     ),
-    Check(None, "ways", dict.fromkeys(("mirrored", "upside_down", "sideways", "squeezed", "grey", "small_in_720p"), 95)),
+    Check(
+        None, "ways", dict.fromkeys(("mirrored", "upside_down", "sideways", "squeezed", "grey", "small_in_720p"), 95)
+    ),
     Check(None, "groups", {"found": 97}),
     Check("yale-b", "lights-3", at_least={"rank1": 100}, at_most={"fnmr": 0}),
     Check("yale-b", "lights-1", at_least={"accepted": 99.5}, at_most={"fnmr": 0.7}),
@@ -96,6 +101,11 @@ def main() -> int:
                 verdict = f"FAILED: {', '.join(misses)}" if misses else "ok"
                 print(f"{check.dataset or 'everyday':11} {check.protocol:19} {figures} {verdict}", flush=True)
                 failed |= bool(misses)
+        live, sets, prints, print_sets = live_sets(shared, url)
+        print(
+            f"nuaa under require-live: {live} of {sets} live sets of three matched, and {prints} of {print_sets} prints"
+        )
+        failed |= prints > 0 or live < 0.97 * sets
         fused, alone, probes = fusion.result()
         print(f"yale-b as photos: of {probes} harsh probes, {fused} missed, and {alone} by the embedding alone")
         failed |= 2 * fused > alone

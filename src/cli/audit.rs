@@ -2,21 +2,25 @@
 
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, civil};
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
 use super::client::Connection;
 use super::listing::{self, Row};
-use super::output::Format;
+use super::output::{self, Format};
 use crate::service::{GalleryName, SubjectId};
 
-/// Show who did what, newest first
+/// Show who did what, newest first, in local time
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   facespan audit
+  facespan audit --since 2h --action match,fake
+  facespan audit --since 2027-01-04 --until '2027-01-04 09:00'
   facespan audit --gallery lab --subject alice --limit 1000 --json")]
 pub struct Audit {
     #[command(flatten)]
@@ -38,6 +42,15 @@ struct About {
     /// Only the entries of this subject, of --gallery or else of `default`
     #[arg(long, env = "FACESPAN_SUBJECT", value_name = "ID")]
     subject: Option<SubjectId>,
+    /// Only these actions; a part of a name, such as `enrol`, `match` or `fake`, means all that have it
+    #[arg(long, env = "FACESPAN_ACTION", value_name = "NAME,...")]
+    action: Option<String>,
+    /// Only the entries from this time on: a local date or time, an RFC 3339 time, or how long ago, such as `2h`
+    #[arg(long, env = "FACESPAN_SINCE", value_name = "TIME", value_parser = parse_time)]
+    since: Option<String>,
+    /// Only the entries before this time
+    #[arg(long, env = "FACESPAN_UNTIL", value_name = "TIME", value_parser = parse_time)]
+    until: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +63,14 @@ struct Entry {
     subject: Option<String>,
     subject_number: Option<i64>,
     key: Option<String>,
+}
+
+/// As RFC 3339.
+fn parse_time(text: &str) -> Result<String> {
+    let local = || TimeZone::system().to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
+    let ago = || Timestamp::now().checked_sub(humantime::parse_duration(text).ok()?).ok();
+    let time = text.parse().ok().or_else(local).or_else(ago);
+    Ok(time.context("expected a time such as 2027-01-04, '2027-01-04 08:30' or 2h")?.to_string())
 }
 
 impl Audit {
@@ -69,6 +90,12 @@ impl Row for Entry {
             name.or(number.map(|number| format!("(erased, no. {number})"))).unwrap_or_default()
         };
         let object = shown(self.subject.or(self.key), self.subject_number);
-        vec![self.at, self.by, self.action, shown(self.gallery, self.gallery_number), object]
+        vec![
+            self.at.parse().map_or(self.at, output::local_time),
+            self.by,
+            self.action,
+            shown(self.gallery, self.gallery_number),
+            object,
+        ]
     }
 }

@@ -51,7 +51,7 @@ pub struct Client {
 #[derive(Debug, Deserialize, thiserror::Error)]
 #[error("{}{}{}", output::inert(detail), output::left_out(images), output::failed(subjects))]
 pub struct Problem {
-    status: u16,
+    pub status: u16,
     pub code: String,
     pub detail: String,
     #[serde(default)]
@@ -63,7 +63,16 @@ pub struct Problem {
     pub retry_after: Option<Duration>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the server {0}: set FACESPAN_API_KEY or pass --api-key")]
+pub struct UnknownKey(&'static str);
+
 impl Problem {
+    /// Whether the images were read, and show no one person who could be searched for.
+    pub fn blames_the_images(&self) -> bool {
+        matches!(self.code.as_str(), "no-usable-image" | "no-detail" | "several-faces" | "two-people")
+    }
+
     pub fn has_code(error: &anyhow::Error, code: &str) -> bool {
         error.downcast_ref().is_some_and(|problem: &Self| problem.code == code)
     }
@@ -98,7 +107,7 @@ impl Connection {
     }
 }
 
-fn http_url(text: &str) -> Result<Url> {
+pub fn http_url(text: &str) -> Result<Url> {
     let url = text.parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"));
     url.context("expected a URL that starts with http:// or https://")
 }
@@ -110,7 +119,7 @@ pub fn is_local(url: &Url) -> bool {
 }
 
 /// A client fit to reach `url`.
-pub fn http_client(url: &Url, ca_cert: Option<&Path>) -> Result<reqwest::Client> {
+pub fn http_client(url: &Url, ca_cert: Option<&Path>) -> Result<reqwest::ClientBuilder> {
     // An error means only that an earlier client installed it.
     let _ = cryptography().install_default();
     let mut http = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
@@ -123,12 +132,12 @@ pub fn http_client(url: &Url, ca_cert: Option<&Path>) -> Result<reqwest::Client>
     if is_local(url) {
         http = http.no_proxy();
     }
-    Ok(http.build()?)
+    Ok(http)
 }
 
 impl Client {
     pub fn new(Address { url, ca_cert }: &Address, key: Option<String>) -> Result<Self> {
-        Ok(Self { http: http_client(url, ca_cert.as_deref())?, url: url.clone(), key })
+        Ok(Self { http: http_client(url, ca_cert.as_deref())?.build()?, url: url.clone(), key })
     }
 
     /// A request to the route with these path segments, which may hold any character.
@@ -166,7 +175,7 @@ impl Client {
             status if status.is_success() => Ok(response),
             StatusCode::UNAUTHORIZED => {
                 let fault = if self.key.is_some() { "does not know this API key" } else { "needs an API key" };
-                bail!("the server {fault}: set FACESPAN_API_KEY or pass --api-key")
+                Err(UnknownKey(fault).into())
             }
             status => {
                 let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());

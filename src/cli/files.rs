@@ -25,6 +25,8 @@ pub struct ImageFiles {
     /// Which of several faces is meant, given as --eyes is: an index from the left, X,Y,WIDTH,HEIGHT or `auto`
     #[arg(long, env = "FACESPAN_FACE", value_name = "FACE", value_parser = parse_face)]
     face: Vec<Choice>,
+    #[arg(skip)]
+    max_frames: Option<usize>,
 }
 
 fn four_numbers(text: &str) -> Result<[f32; 4]> {
@@ -52,7 +54,12 @@ fn parse_face(text: &str) -> Result<Choice> {
 
 impl ImageFiles {
     pub fn at(paths: Vec<PathBuf>) -> Self {
-        Self { paths, eyes: Vec::new(), face: Vec::new() }
+        Self { paths, eyes: Vec::new(), face: Vec::new(), max_frames: None }
+    }
+
+    /// Takes at most this many frames of each video.
+    pub fn thinned_to(self, frames: usize) -> Self {
+        Self { max_frames: Some(frames), ..self }
     }
 
     pub fn form(&self) -> Result<Form> {
@@ -77,7 +84,8 @@ impl ImageFiles {
         // Videos share the room that the other files leave.
         let videos = files.iter().filter(|file| imaging::is_video(&start_of(file))).count();
         let room = [MAX_IMAGES.saturating_sub(files.len() - videos), video::MAX_BYTES];
-        let room = room.map(|room| (room / videos.max(1)).max(1));
+        let [frames, bytes] = room.map(|room| (room / videos.max(1)).max(1));
+        let room = [frames.min(self.max_frames.unwrap_or(frames)), bytes];
 
         let mut counts = Vec::new();
         for file in &files {
@@ -102,12 +110,15 @@ fn needs_converting(start: &[u8]) -> bool {
     imaging::is_video(start) || imaging::heif_name(start).is_some()
 }
 
-/// The file itself, a HEIC photo as JPEG, or a video's frames.
+/// The file itself, or a HEIC photo as JPEG.
+pub fn read_photo(file: &Path) -> Result<Vec<u8>> {
+    if imaging::heif_name(&start_of(file)).is_some() { heif::to_jpeg(file) } else { Ok(fs::read(file)?) }
+}
+
+/// A photo, or a video's frames.
 fn parts(file: &Path, name: &str, [max_frames, max_bytes]: [usize; 2]) -> Result<Vec<Part>> {
-    let start = start_of(file);
-    if !imaging::is_video(&start) {
-        let bytes = if needs_converting(&start) { heif::to_jpeg(file)? } else { fs::read(file)? };
-        return Ok(vec![Part::bytes(bytes).file_name(name.to_owned())]);
+    if !imaging::is_video(&start_of(file)) {
+        return Ok(vec![Part::bytes(read_photo(file)?).file_name(name.to_owned())]);
     }
     let frames = video::frames(file, max_frames, max_bytes)?.into_iter();
     Ok(frames.map(|(number, bytes)| Part::bytes(bytes).file_name(format!("{name}#{number}"))).collect())

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use super::client::{Client, Connection, Problem};
 use super::listing::{self, Row};
 use super::output::{self, Format};
-use super::recipe::{self, Fields, RecipeOptions, parse_rate};
+use super::recipe::{self, Fields, RecipeOptions, by_name, parse_rate};
 use super::safeguards::Confirmation;
 use crate::registration::Alignment;
 use crate::service::GalleryName;
-use crate::template::Settings;
+use crate::template::{LivenessPolicy, Settings};
 
 #[derive(Args)]
 pub struct InGallery {
@@ -60,6 +60,9 @@ Examples:
     Create {
         /// Its name
         name: GalleryName,
+        /// Which probes may match: `refuse-fakes`, `require-live`, or `off` for a photo archive
+        #[arg(long, env = "FACESPAN_LIVENESS", value_name = "POLICY", value_parser = by_name::<LivenessPolicy>)]
+        liveness: Option<LivenessPolicy>,
         #[command(flatten)]
         recipe: RecipeOptions,
     },
@@ -67,6 +70,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   facespan galleries update door --identify-rate 0.1% --verify-rate 0.01%
+  facespan galleries update archive --liveness off
   facespan galleries update door --recipe calibrated.json
 
 A recipe that would change the stored templates needs `facespan rebuild`.")]
@@ -87,7 +91,7 @@ struct Update {
     name: GalleryName,
     /// A recipe as JSON to take the place of its own, such as one from `facespan eval --calibrate`
     #[arg(long, env = "FACESPAN_RECIPE", value_name = "FILE")]
-    #[arg(required_unless_present_any = ["identify_rate", "verify_rate"])]
+    #[arg(required_unless_present_any = ["identify_rate", "verify_rate", "liveness"])]
     recipe: Option<PathBuf>,
     /// The share of strangers' searches that may name someone
     #[arg(long, env = "FACESPAN_IDENTIFY_RATE", value_name = "RATE", value_parser = parse_rate)]
@@ -95,6 +99,9 @@ struct Update {
     /// The share of false verifications that may pass
     #[arg(long, env = "FACESPAN_VERIFY_RATE", value_name = "RATE", value_parser = parse_rate)]
     verify_rate: Option<f64>,
+    /// Which probes may match: `refuse-fakes`, `require-live`, or `off` for a photo archive
+    #[arg(long, env = "FACESPAN_LIVENESS", value_name = "POLICY", value_parser = by_name::<LivenessPolicy>)]
+    liveness: Option<LivenessPolicy>,
 }
 
 #[derive(Deserialize)]
@@ -130,9 +137,9 @@ impl Galleries {
             }
             Action::Show { name } => get(&client, &name).await?,
             // A `PUT` alone would quietly give an existing gallery the default false-match rates.
-            Action::Create { name, recipe } => match find(&client, &name).await? {
+            Action::Create { name, liveness, recipe } => match find(&client, &name).await? {
                 Some(_) => bail!("the gallery {name} exists; `facespan galleries update` changes it"),
-                None => put(&client, &name, &recipe.fields()?).await?,
+                None => put(&client, &name, &with_liveness(recipe.fields()?, liveness)).await?,
             },
             Action::Update(update) => update.apply(&client).await?,
         };
@@ -148,6 +155,11 @@ fn notes(list: &Value) -> Result<String> {
     Ok(old.chain(broken).map(|line| format!("\n\n{}", output::inert(&line))).collect())
 }
 
+fn with_liveness(mut recipe: Fields, policy: Option<LivenessPolicy>) -> Fields {
+    recipe.extend(policy.map(|policy| ("liveness".to_owned(), json!(policy))));
+    recipe
+}
+
 impl Update {
     async fn apply(self, client: &Client) -> Result<Value> {
         let stored = get(client, &self.name).await?["recipe"].take();
@@ -161,7 +173,7 @@ impl Update {
                 rates.insert(name.to_owned(), json!(rate));
             }
         }
-        put(client, &self.name, &request).await
+        put(client, &self.name, &with_liveness(request, self.liveness)).await
     }
 }
 
@@ -187,6 +199,7 @@ impl Gallery {
             ("patches", patches.iter().map(|patch| patch.name.as_str()).collect::<Vec<_>>().join(", ")),
             ("metric", output::name_of(metric)),
             ("false matches", format!("identify {}%, verify {}%", percent(rate.identify), percent(rate.verify))),
+            ("liveness", output::name_of(self.recipe.liveness())),
             ("frames", if *keep_frames { "kept" } else { "not kept" }.to_owned()),
         ];
         output::facts(Self::HEADER.iter().copied().zip(self.cells()).chain(more).chain(upgrade))

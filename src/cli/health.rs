@@ -47,7 +47,7 @@ impl Health {
         let mut text = String::from("ready");
         for ModelStatus { name, remedy, .. } in Vec::deserialize(&reply["models"])? {
             if let Some(remedy) = remedy {
-                text += &format!("\nThe {} is missing, so photos are refused. {}.", name.name(), inert(&remedy));
+                text += &format!("\nThe {} is missing, so photos are refused. {}.", name.title(), inert(&remedy));
             }
         }
         self.format.print(&json!({"ready": true, "models": reply["models"]}), &text)

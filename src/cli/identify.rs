@@ -13,7 +13,10 @@ use super::client::Connection;
 use super::files::ImageFiles;
 use super::galleries::InGallery;
 use super::output::{self, Format, ImageReport};
+use super::recipe::by_name;
+use crate::decision::Liveness;
 use crate::search::FeatureScore;
+use crate::template::LivenessPolicy;
 
 /// Say who a set of images shows
 #[derive(Args)]
@@ -58,6 +61,9 @@ pub struct Measure {
     /// Decide by one feature alone: `embedding` or `patches` [default: both]
     #[arg(long, env = "FACESPAN_FEATURE", value_name = "NAME")]
     feature: Option<String>,
+    /// `refuse-fakes` or `require-live`, if that is stricter than the recipe's
+    #[arg(long, env = "FACESPAN_LIVENESS", value_name = "POLICY", value_parser = by_name::<LivenessPolicy>)]
+    liveness: Option<LivenessPolicy>,
     /// How principal angles become a distance [default: the recipe's]
     #[arg(long, env = "FACESPAN_METRIC", value_name = "NAME")]
     metric: Option<String>,
@@ -71,6 +77,7 @@ pub struct Identification {
     #[serde(rename = "match")]
     pub matched: Option<String>,
     pub candidates: Vec<Candidate>,
+    liveness: Option<Liveness>,
     #[serde(default)]
     damaged: Vec<String>,
     images: Vec<ImageReport>,
@@ -118,14 +125,16 @@ fn describe(identification: &Identification) -> String {
     let damaged =
         identification.damaged.iter().map(|id| format!("\n  passed over {}, which is damaged", output::inert(id)));
     let left_out = output::left_out(&identification.images) + &damaged.collect::<String>();
-    // The gallery is empty, or the key may see no one but a match.
-    if identification.candidates.is_empty() {
-        return format!("No match{left_out}");
-    }
     let decision = match &identification.matched {
         Some(subject) => format!("Match: {}", output::inert(subject)),
-        None => "No match".to_owned(),
+        None => {
+            output::not_live(identification.liveness).map_or("No match".to_owned(), |why| format!("No match: {why}"))
+        }
     };
+    // The gallery is empty, or the key may see no one but a match.
+    if identification.candidates.is_empty() {
+        return format!("{decision}{left_out}");
+    }
     let rows = identification.candidates.iter().map(|one| [one.cells(), vec![one.features.angles()]].concat());
     let table = output::table(&["candidate", "distance", "confidence", "angles"], rows);
     format!("{decision}{left_out}\n\n{table}")

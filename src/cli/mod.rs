@@ -8,6 +8,7 @@ mod completions;
 mod demo;
 mod destination;
 mod detect;
+mod drawing;
 mod enroll;
 mod enroll_all;
 mod eval;
@@ -28,6 +29,7 @@ mod network;
 mod output;
 mod rebuild;
 mod recipe;
+mod recognize;
 mod safeguards;
 mod serve;
 mod signals;
@@ -36,6 +38,7 @@ mod tool;
 mod trust;
 mod verify;
 mod video;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -72,6 +75,8 @@ enum Command {
     #[command(alias = "enrol-all")]
     EnrollAll(enroll_all::EnrollAll),
     Identify(identify::Identify),
+    Recognize(recognize::Recognize),
+    Watch(watch::Watch),
     Verify(verify::Verify),
     Compare(verify::Compare),
     Explain(explain::Explain),
@@ -108,6 +113,8 @@ impl Command {
         let done = match self {
             Self::EnrollAll(enroll_all) => return enroll_all.run().await,
             Self::Identify(identify) => return identify.run().await,
+            Self::Recognize(recognize) => return recognize.run().await,
+            Self::Watch(watch) => watch.run().await,
             Self::Verify(verify) => return verify.run().await,
             Self::Compare(compare) => return compare.run().await,
             Self::Detect(detect) => return detect.run().await,

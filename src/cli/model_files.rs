@@ -59,13 +59,13 @@ impl Download {
 
     async fn fetch(&self, model: Model) -> Result<Vec<u8>> {
         let url = self.url(model)?;
-        let request = http_client(&url, None)?.get(url).timeout(DOWNLOAD_TIMEOUT);
+        let request = http_client(&url, None)?.build()?.get(url).timeout(DOWNLOAD_TIMEOUT);
         // A mirror's URL may hold a secret, and these errors go to clients.
         let response = request.send().await.and_then(reqwest::Response::error_for_status);
         let (mut response, mut file) = (response.map_err(reqwest::Error::without_url)?, Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
             file.extend(chunk);
-            ensure!(file.len() <= model.bytes(), "the file is too large");
+            ensure!(file.len() <= 2 * model.bytes(), "the file is too large");
         }
         model.check(&file)?;
         Ok(file)

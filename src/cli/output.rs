@@ -12,6 +12,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::decision::{Liveness, LivenessReason};
+
 #[derive(Args)]
 pub struct Format {
     /// Print JSON, for scripts
@@ -23,7 +25,7 @@ pub struct Format {
 #[derive(Debug, Deserialize)]
 pub struct ImageReport {
     #[serde(default)]
-    name: String,
+    pub name: String,
     #[serde(default)]
     pub status: String,
     several: Option<Several>,
@@ -99,6 +101,22 @@ pub fn exit_code(answer: bool) -> ExitCode {
 pub fn progress_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+pub fn local_time(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %Z").to_string()
+}
+
+/// Why a probe was refused for its liveness, if it was.
+pub fn not_live(liveness: Option<Liveness>) -> Option<&'static str> {
+    Some(match liveness.filter(|liveness| liveness.refused)?.reason {
+        None => "it looks like a picture of a face, not a live one",
+        Some(LivenessReason::Grey) => "a live face is required, and that cannot be told from a grey or infrared image",
+        Some(LivenessReason::Cropped) => {
+            "a live face is required, and the image shows too little around the face to tell"
+        }
+        Some(_) => "a live face is required, and it is unclear whether this is one",
+    })
 }
 
 /// What a recipe calls one of its choices.

@@ -16,6 +16,7 @@ use super::galleries::InGallery;
 use super::identify::{Features, Measure};
 use super::output::{self, Format, ImageReport};
 use super::recipe::RecipeOptions;
+use crate::decision::Liveness;
 use crate::service::SubjectId;
 
 /// Say whether a set of images shows one enrolled person
@@ -71,6 +72,7 @@ struct Verdict {
     /// A match key is told none on a miss.
     #[serde(flatten)]
     figures: Option<Figures>,
+    liveness: Option<Liveness>,
     images: Vec<ImageReport>,
     #[serde(default)]
     reference_images: Vec<ImageReport>,
@@ -103,15 +105,16 @@ impl Compare {
 }
 
 fn report(reply: &Value, format: &Format) -> Result<ExitCode> {
-    let Verdict { matched, figures, images, reference_images } = Verdict::deserialize(reply)?;
+    let Verdict { matched, figures, liveness, images, reference_images } = Verdict::deserialize(reply)?;
     let decision = if matched { "Match" } else { "No match" };
     let left_out = output::left_out(&reference_images) + &output::left_out(&images);
+    let why = output::not_live(liveness).map(|why| format!("\n  refused: {why}")).unwrap_or_default();
     let figures = figures.map_or_else(
         || ".".to_owned(),
         |Figures { distance, confidence, features }| {
             format!(": distance {distance:.3}, confidence {confidence:.3}; angles: {}", features.angles())
         },
     );
-    format.print(reply, &format!("{decision}{figures}{left_out}"))?;
+    format.print(reply, &format!("{decision}{figures}{why}{left_out}"))?;
     Ok(output::exit_code(matched))
 }

@@ -15,6 +15,12 @@ export const links = {
    */
   enrol: (gallery, subject) => (subject ? address(gallery, "enrol", subject) : address(gallery, "enrol")),
   /** @param {string} gallery */
+  everyone: (gallery) => address(gallery, "everyone"),
+  /** @param {string} gallery */
+  live: (gallery) => address(gallery, "live"),
+  /** @param {string} gallery */
+  activity: (gallery) => address(gallery, "activity"),
+  /** @param {string} gallery */
   subjects: (gallery) => address(gallery, "subjects"),
   /**
    * @param {string} gallery

@@ -3,6 +3,7 @@
 mod covers;
 mod embedding;
 mod lighting;
+mod liveness;
 mod patches;
 mod sample;
 
@@ -10,6 +11,7 @@ pub(crate) use covers::Visibility;
 pub(crate) use embedding::DIMENSIONS;
 pub use embedding::{Embedder, Embedding};
 pub(crate) use lighting::{Lighting, Shading, Side};
+pub use liveness::LivenessModel;
 pub(crate) use patches::{Crop, FeatureMap};
 pub use patches::{Layer, Normalisation, Patch, RandomPixels, Shift};
 pub use sample::{Sample, UnreadableSample};

@@ -43,7 +43,9 @@ pub fn least_role(method: &Method, route: &str) -> Role {
     let below = route.strip_prefix("/v1/galleries/{gallery}");
     let reads = matches!(*method, Method::GET | Method::HEAD);
     match (route, below) {
-        ("/v1/compare" | "/v1/detect", _) | (_, Some("/identify" | "/subjects/{subject}/verify")) => Role::Match,
+        ("/v1/compare" | "/v1/detect", _) | (_, Some("/identify" | "/recognize" | "/subjects/{subject}/verify")) => {
+            Role::Match
+        }
         ("/v1/caller" | "/v1/galleries", _) | (_, Some("")) if reads => Role::Match,
         (_, Some("/subjects" | "/subjects/{subject}" | "/subjects/{subject}/images")) => Role::Enrol,
         _ => Role::Admin,

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::extract::{Query, State};
 use axum::{Extension, Json};
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -24,18 +24,28 @@ struct Detections {
     images: Vec<ImageFaces>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct DetectQuery {
+    /// Also give each face's embedding and liveness verdict.
+    #[serde(default)]
+    #[param(default = false)]
+    describe: bool,
+}
+
 /// Find the faces in images
 ///
 /// Each image is searched by itself, and nothing is stored. An image without a face is no error.
 #[utoipa::path(
-    post, path = "/v1/detect", tag = "matching", params(RequestId),
+    post, path = "/v1/detect", tag = "matching", params(DetectQuery, RequestId),
     request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
     responses((status = OK, description = "The boxes and landmarks in each image", body = Detections))
 )]
 async fn detect(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
+    Query(DetectQuery { describe }): Query<DetectQuery>,
     ImageSet(images): ImageSet,
 ) -> Result<Json<Detections>> {
-    Ok(Json(Detections { images: service.detect(&caller, images).await? }))
+    Ok(Json(Detections { images: service.detect(&caller, images, describe).await? }))
 }

@@ -71,7 +71,8 @@ async fn list_galleries(
 /// Create a gallery
 ///
 /// The body is a preset plus overrides, and may be left out. Repeating a request changes nothing.
-/// A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate` and `calibration`.
+/// A gallery with subjects can take a recipe that differs only in `metric`, `angles`, `false_match_rate`, `liveness` and
+/// `calibration`.
 #[utoipa::path(
     put, path = "/v1/galleries/{gallery}", tag = "galleries", params(GalleryPath),
     request_body(content = RecipeRequest, example = json!({"alignment": "aligned"})),

@@ -15,7 +15,7 @@ use super::AppState;
 use super::extract::{Count, JsonBody, NoOptions};
 use super::problem::Result;
 use crate::service::{
-    AuditPage, Caller, GalleryName, KeyName, KeyRequest, KeySummary, NewKey, Rights, Service, SubjectId,
+    AuditPage, AuditRequest, Caller, GalleryName, KeyName, KeyRequest, KeySummary, NewKey, Rights, Service, SubjectId,
 };
 
 pub fn routes() -> OpenApiRouter<AppState> {
@@ -49,12 +49,35 @@ struct AuditQuery {
     /// Only the entries of this subject of `gallery`, which is then `default` unless given.
     #[param(value_type = Option<String>, min_length = 1, max_length = 128)]
     subject: Option<SubjectId>,
+    /// Only these actions, as a comma list. The first or last part of a name, such as `enrol` or `fake`, means all that
+    /// have it.
+    action: Option<String>,
+    /// Only the entries from this time on.
+    #[param(value_type = Option<String>, format = DateTime)]
+    since: Option<Time>,
+    /// Only the entries before this time.
+    #[param(value_type = Option<String>, format = DateTime)]
+    until: Option<Time>,
     /// The `next_cursor` of the page before.
     cursor: Option<i64>,
     /// The most entries on the page.
     #[serde(default)]
     #[param(value_type = Option<u32>, minimum = 1, maximum = 1000, default = 100)]
     limit: Count<100>,
+}
+
+/// Unix seconds.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Time(i64);
+
+impl TryFrom<String> for Time {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
+        let time = text.parse::<jiff::Timestamp>().map(|time| Self(time.as_second()));
+        time.or(Err("expected a time such as 2027-01-04T08:30:00Z; in a URL, + is written %2B"))
+    }
 }
 
 /// Read who is calling
@@ -115,8 +138,10 @@ async fn revoke_key(
 async fn read_audit(
     State(service): State<Arc<Service>>,
     Extension(caller): Extension<Caller>,
-    Query(AuditQuery { gallery, subject, cursor, limit }): Query<AuditQuery>,
+    Query(AuditQuery { gallery, subject, action, since, until, cursor, limit }): Query<AuditQuery>,
 ) -> Result<Json<AuditPage>> {
     let about = (gallery.is_some() || subject.is_some()).then(|| (gallery.unwrap_or_default(), subject));
-    Ok(Json(service.audit(&caller, about, cursor, limit.0).await?))
+    let [since, until] = [since, until].map(|time| time.map(|Time(seconds)| seconds));
+    let request = AuditRequest { about, actions: action, since, until, cursor, limit: limit.0 };
+    Ok(Json(service.audit(&caller, request).await?))
 }

@@ -1,4 +1,4 @@
-//! Identify, verify and compare.
+//! Identify, recognize, verify and compare.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -17,11 +17,16 @@ use super::problem::Result;
 use super::sets::{ImageSet, PairForm, PairJson, SetForm, SetJson, SetPair};
 use super::subjects::SubjectPath;
 use crate::grassmann::Metric;
-use crate::service::{Caller, Identification, MatchOptions, Service, SetComparison, Verification};
-use crate::template::{Distance, Feature};
+use crate::search;
+use crate::service::{Caller, Identification, MatchOptions, Recognition, Service, SetComparison, Verification};
+use crate::template::{Distance, Feature, LivenessPolicy};
 
 pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new().routes(routes!(identify)).routes(routes!(verify)).routes(routes!(compare))
+    OpenApiRouter::new()
+        .routes(routes!(identify))
+        .routes(routes!(recognize))
+        .routes(routes!(verify))
+        .routes(routes!(compare))
 }
 
 /// Declares a query with the options of every comparison and some of its own.
@@ -38,6 +43,9 @@ macro_rules! match_query {
             /// Decide by this feature alone. By default the recipe's features are fused.
             #[param(nullable = false)]
             feature: Option<Feature>,
+            /// Which probes may match, if that is stricter than the recipe's. A looser one changes nothing.
+            #[param(nullable = false)]
+            liveness: Option<LivenessPolicy>,
             /// How a patch's principal angles become a distance. The recipe's by default.
             #[param(nullable = false)]
             metric: Option<Metric>,
@@ -49,7 +57,7 @@ macro_rules! match_query {
         impl From<$name> for MatchOptions {
             fn from(query: $name) -> Self {
                 let distance = Distance { metric: query.metric, angles: query.angles.map(NonZeroUsize::get) };
-                Self { patches: query.patches, feature: query.feature, distance }
+                Self { patches: query.patches, feature: query.feature, liveness: query.liveness, distance }
             }
         }
     };
@@ -86,6 +94,28 @@ async fn identify(
     let (top, exact, options) = (query.top.0 as usize, query.exact, query.into());
     let identification = service.identify(&caller, &gallery, probe, &options, top, exact);
     Ok(Json(identification.await?))
+}
+
+/// Name everyone in a photo or a clip
+///
+/// The images are frames in order. Each person is followed through them, and their faces are searched as one set.
+/// The gallery's false-match rate holds for the whole request. `eyes` and `face` are ignored.
+#[utoipa::path(
+    post, path = "/v1/galleries/{gallery}/recognize", tag = "matching",
+    params(GalleryPath, SearchQuery),
+    request_body(content((SetForm = "multipart/form-data"), (SetJson = "application/json"), (Binary = "application/octet-stream"))),
+    responses((status = OK, description = "Each person, known or not", body = Recognition))
+)]
+async fn recognize(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(GalleryPath { gallery }): Path<GalleryPath>,
+    Query(query): Query<SearchQuery>,
+    ImageSet(frames): ImageSet,
+) -> Result<Json<Recognition>> {
+    let (top, exact, options) = (query.top.0 as usize, query.exact, MatchOptions::from(query));
+    let query = search::Query { top, exact, distance: options.distance };
+    Ok(Json(service.recognize(&caller, &gallery, frames, &options, query).await?))
 }
 
 /// Verify a set against one subject

@@ -2,6 +2,7 @@
 
 use super::channel::{Channel, Pixels, WHITE};
 use super::plane::Plane;
+use crate::simd::dot;
 
 /// The level of a colour difference in a grey pixel.
 pub(super) const NEUTRAL: f32 = 128.0;
@@ -18,6 +19,30 @@ impl ColourPlane {
     /// Does the same to each of its planes.
     pub fn map(&self, change: impl Fn(&Plane) -> Plane) -> Self {
         Self { grey: change(&self.grey), chroma: self.chroma.as_ref().map(|planes| planes.each_ref().map(&change)) }
+    }
+
+    /// How far the colours are from being a function of the grey, in levels. A tinted monochrome image gives about 0.
+    pub fn colourfulness(&self) -> f32 {
+        let centred = |plane: &Plane| {
+            let mean = plane.values.iter().sum::<f32>() / plane.values.len() as f32;
+            plane.map(|value| value - mean).values
+        };
+        let grey = centred(&self.grey);
+        let unexplained = self
+            .chroma
+            .iter()
+            .flatten()
+            .map(centred)
+            .map(|chroma| dot(&chroma, &chroma) - dot(&chroma, &grey).powi(2) / dot(&grey, &grey).max(1.0));
+        (unexplained.sum::<f32>().max(0.0) / grey.len() as f32).sqrt()
+    }
+
+    /// Red, green and blue, side by side.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let planes = self.rgb();
+        (0..self.grey.values.len())
+            .flat_map(|at| planes.each_ref().map(|plane| (plane.values[at] + 0.5) as u8))
+            .collect()
     }
 
     /// Red, green and blue.

@@ -11,7 +11,7 @@ use super::geometry::Point;
 pub struct FaceBox(pub [f32; 4]);
 
 /// A face in an image. Its box and landmarks lie inside the image.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Detection {
     /// Hairline to chin.
     #[serde(rename = "box")]
@@ -26,7 +26,7 @@ pub struct Detection {
 pub(crate) type Marks = [Point; 5];
 
 /// Points as `[x, y]` in pixels of the upright image. Left and right are the viewer's, with the face upright.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Landmarks {
     /// The centre of the left eye.
     #[schema(value_type = Vec<f32>)]

@@ -115,6 +115,20 @@ impl Picture {
         ColourPlane { grey: self.view(map, size), chroma: self.chroma.as_ref().map(|both| both.each_ref().map(view)) }
     }
 
+    /// A [`colour_view`](Self::colour_view) that reads one spot for each pixel, and so keeps the grain that averaging
+    /// would smooth away.
+    pub fn spot_view(&self, map: Affine, [width, height]: [usize; 2]) -> ColourPlane {
+        let view = |channel: &Channel, scale: f32| {
+            let map = map.then(self.upright_to_stored()).then(Affine::scaling(scale, scale));
+            let (reduced, map) = channel.reduce(map, [width, height], 0.0, 4.0);
+            let spots =
+                (0..width * height).map(|at| map.apply([at % width, at / width].map(|along| along as f32 + 0.5)));
+            Plane { width, height, values: spots.map(|[x, y]| reduced.bilinear(x, y)).collect() }
+        };
+        let chroma = self.chroma.as_ref().map(|both| both.each_ref().map(|channel| view(channel, 0.5)));
+        ColourPlane { grey: view(&self.grey, 1.0), chroma }
+    }
+
     /// Paints what a view through `map` shows beyond the picture in the view's mean colour. Smeared borders hide a
     /// face at the edge from a network.
     pub fn mount(&self, mut view: ColourPlane, map: Affine) -> ColourPlane {

@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+/// The checksum of another export of MiniFASNet's weights than the hub's.
+const LIVENESS_OPSET_13: &str = "ef25c8191446b8cfb680bbb920d879c904ecc6c2ff938bac6bed31e971484bc1";
+
 /// A pretrained network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -11,6 +14,8 @@ pub enum Model {
     Detector,
     /// SFace (Zhong and others 2021), which turns a face into an embedding.
     Embedder,
+    /// MiniFASNet V2 (Minivision 2020), which tells a live face from a picture of one.
+    Liveness,
 }
 
 /// The bytes are not the model that they were given as.
@@ -20,13 +25,22 @@ pub struct WrongModel;
 
 impl Model {
     /// Every model.
-    pub const ALL: [Self; 2] = [Self::Detector, Self::Embedder];
+    pub const ALL: [Self; 3] = [Self::Detector, Self::Embedder, Self::Liveness];
 
     /// What replies and metrics call it.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Detector => "detector",
             Self::Embedder => "embedder",
+            Self::Liveness => "liveness",
+        }
+    }
+
+    /// What messages call it.
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::Liveness => "liveness model",
+            other => other.name(),
         }
     }
 
@@ -35,6 +49,7 @@ impl Model {
         match self {
             Self::Detector => "face_detection_yunet_2023mar.onnx",
             Self::Embedder => "face_recognition_sface_2021dec_int8bq.onnx",
+            Self::Liveness => "minifasnet_v2.onnx",
         }
     }
 
@@ -43,6 +58,7 @@ impl Model {
         match self {
             Self::Detector => "opencv/face_detection_yunet",
             Self::Embedder => "opencv/face_recognition_sface",
+            Self::Liveness => "garciafido/minifasnet-v2-anti-spoofing-onnx",
         }
     }
 
@@ -51,20 +67,26 @@ impl Model {
         match self {
             Self::Detector => "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
             Self::Embedder => "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+            Self::Liveness => "d7b3cd9ba8a7ceb13baa8c4720902e27ca3112eff52f926c08804af6b6eecc7b",
         }
     }
 
-    /// The file's size.
+    /// About the file's size.
     pub const fn bytes(self) -> usize {
         match self {
             Self::Detector => 232_589,
             Self::Embedder => 10_667_852,
+            Self::Liveness => 1_744_201,
         }
     }
 
     /// Refuses any bytes but the file's.
     pub fn check(self, file: &[u8]) -> Result<(), WrongModel> {
         let checksum: String = Sha256::digest(file).iter().map(|byte| format!("{byte:02x}")).collect();
-        if checksum == self.sha256() { Ok(()) } else { Err(WrongModel) }
+        if checksum == self.sha256() || self == Self::Liveness && checksum == LIVENESS_OPSET_13 {
+            Ok(())
+        } else {
+            Err(WrongModel)
+        }
     }
 }

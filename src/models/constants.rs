@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use rten_onnx::onnx::{AttributeProto, DataType, NodeProto, TensorProto};
 
 /// An array of weights, by rows.
+#[derive(Clone)]
 pub(super) struct Constant {
     pub shape: Vec<usize>,
     pub values: Vec<f32>,
@@ -16,10 +17,23 @@ pub(super) struct Constants {
     made: HashMap<String, Constant>,
 }
 
+impl Constant {
+    /// `None` unless it is a matrix.
+    pub fn transposed(&self) -> Option<Self> {
+        let [rows, columns] = self.shape[..] else { return None };
+        let values = (0..columns).flat_map(|column| self.values[column..].iter().step_by(columns).copied());
+        Some(Self { shape: vec![columns, rows], values: values.collect() })
+    }
+}
+
 impl Constants {
     pub fn new(stored: Vec<TensorProto>) -> Self {
         let named = stored.into_iter().map(|tensor| (tensor.name.clone().unwrap_or_default(), tensor));
         Self { stored: named.collect(), made: HashMap::new() }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.made.contains_key(name) || self.stored.contains_key(name)
     }
 
     pub fn take(&mut self, name: &str) -> Option<Constant> {
@@ -29,8 +43,16 @@ impl Constants {
     /// Works a node out if its inputs are weights, and says whether they were.
     pub fn fold(&mut self, node: &NodeProto) -> Option<bool> {
         let made = match node.op_type.as_deref()? {
-            // The only one is the rate of a dropout, which plays no part in inference.
-            "Constant" => return Some(true),
+            // These give the rate of a dropout or the shape for a flattening, and neither is needed.
+            "Constant" | "Shape" | "Gather" | "Concat" => return Some(true),
+            // An exporter passes weights through these, and may let several nodes share them.
+            "Identity" | "Unsqueeze" if self.has(&node.input[0]) => {
+                let weights = self.take(&node.input[0])?;
+                self.made.insert(node.input[0].clone(), weights.clone());
+                weights
+            }
+            "Unsqueeze" => return Some(true),
+            "Transpose" if self.has(&node.input[0]) => self.take(&node.input[0])?.transposed()?,
             "DequantizeLinear" => self.dequantise(node)?,
             "Reshape" if self.made.contains_key(&node.input[0]) => {
                 let shape = self.take(&node.input[1])?.values.iter().map(|&side| side as usize).collect();

@@ -29,6 +29,8 @@ enum Operation<C> {
     Convolve(C),
     /// A scale and an offset, for each channel or for all.
     Rescale(Vec<f32>, Vec<f32>),
+    /// One pixel, in which each channel is a weighted sum over its whole map, and a bias.
+    Weigh(Vec<f32>, Vec<f32>),
     /// The greatest of each 2×2 square.
     Pool,
     /// Twice the size, by repeating pixels.
@@ -90,14 +92,16 @@ impl Reader {
         let mut operand = |at: usize| self.constants.take(node.input.get(at)?);
         let first = |name: &str| Some(*attribute(node, name)?.ints.first()? as usize);
         let operation = match node.op_type.as_deref()? {
-            // Channels already come last, so these change nothing.
-            "Dropout" | "Flatten" | "Reshape" | "Transpose" => return Some(input),
-            "Conv" => Operation::Convolve(Draft::new(&operand(1)?, operand(2), first("strides")?, first("pads")?)?),
-            "Gemm" => {
-                let Constant { shape, values } = operand(1)?;
-                let shape = vec![shape[0], shape[1] / DENSE_SIDE.pow(2), DENSE_SIDE, DENSE_SIDE];
-                Operation::Convolve(Draft::new(&Constant { shape, values }, operand(2), 1, 0)?)
-            }
+            // Channels already come last, so these change nothing. A softmax is left to the caller.
+            "Dropout" | "Flatten" | "Identity" | "Reshape" | "Softmax" | "Transpose" => return Some(input),
+            "Conv" => match (operand(1)?, operand(2)) {
+                (weights, bias) if matches!(weights.shape[..], [_, 1, side, _] if side > 3) => {
+                    Operation::Weigh(weights.values, bias.map_or_else(Vec::new, |bias| bias.values))
+                }
+                (weights, bias) => Operation::Convolve(Draft::new(&weights, bias, first("strides")?, first("pads")?)?),
+            },
+            "Gemm" => Operation::Convolve(dense_layer(operand(1)?, operand(2))?),
+            "MatMul" => Operation::Convolve(dense_layer(operand(1)?.transposed()?, None)?),
             "Relu" | "PRelu" => {
                 let slopes = operand(1).map_or_else(|| vec![0.0], |slopes| slopes.values);
                 self.linear_layer(input)?.rectify(&slopes);
@@ -135,11 +139,18 @@ impl Reader {
     }
 }
 
+/// `weights` are by output, then by input.
+fn dense_layer(Constant { shape, values }: Constant, bias: Option<Constant>) -> Option<Draft> {
+    let side = if shape[1] % DENSE_SIDE.pow(2) == 0 { DENSE_SIDE } else { 1 };
+    Draft::new(&Constant { shape: vec![shape[0], shape[1] / side.pow(2), side, side], values }, bias, 1, 0)
+}
+
 impl Step<Draft> {
     fn finish(self) -> Step<Convolution> {
         let operation = match self.operation {
             Operation::Convolve(layer) => Operation::Convolve(layer.finish()),
             Operation::Rescale(scales, offsets) => Operation::Rescale(scales, offsets),
+            Operation::Weigh(weights, bias) => Operation::Weigh(weights, bias),
             Operation::Pool => Operation::Pool,
             Operation::Enlarge => Operation::Enlarge,
             Operation::Add(other) => Operation::Add(other),
@@ -162,6 +173,15 @@ impl Step<Convolution> {
             Operation::Rescale(scales, offsets) => Tensor::filled(width, height, depth, |x, y, out| {
                 let terms = input.pixel(x, y).iter().zip(scales.iter().cycle().zip(offsets.iter().cycle()));
                 out.iter_mut().zip(terms).for_each(|(out, (value, (scale, offset)))| *out = value * scale + offset);
+            }),
+            Operation::Weigh(weights, bias) => Tensor::filled(1, 1, depth, |_, _, out| {
+                for (channel, (out, weights)) in out.iter_mut().zip(weights.chunks_exact(width * height)).enumerate() {
+                    let terms = weights
+                        .iter()
+                        .enumerate()
+                        .map(|(at, weight)| weight * input.pixel(at % width, at / width)[channel]);
+                    *out = bias.get(channel).unwrap_or(&0.0) + terms.sum::<f32>();
+                }
             }),
             Operation::Pool => Tensor::filled(width / 2, height / 2, depth, |x, y, out| {
                 out.copy_from_slice(input.pixel(2 * x, 2 * y));

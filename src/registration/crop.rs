@@ -16,9 +16,15 @@ impl FaceCrop {
     pub(crate) const SIDE: usize = 112;
     pub(crate) const BYTES: usize = 3 * Self::SIDE * Self::SIDE;
 
-    /// `marks` are the first of the five landmarks: all of them, or the two eyes.
-    pub(super) fn cut(picture: &Picture, marks: &[Point]) -> Self {
-        let map = Affine::similarity(marks, &TEMPLATE[..marks.len()]).inverse();
+    /// A face that the detector could find lacks a margin at most, and the photo's edge is the best guess at that.
+    pub(super) fn cut(picture: &Picture, marks: &Marks) -> Self {
+        let map = Affine::similarity(marks, &TEMPLATE).inverse();
+        Self(picture.colour_view(map, [Self::SIDE; 2]).to_bytes().into())
+    }
+
+    /// Eyes are often given for an image that is only the middle of a face, whose edges would smear across the crop.
+    pub(super) fn of_eyes(picture: &Picture, eyes: &[Point; 2]) -> Self {
+        let map = Affine::similarity(eyes, &TEMPLATE[..2]).inverse();
         Self::of_view(&picture.colour_view(map, [Self::SIDE; 2]), map, picture.size())
     }
 

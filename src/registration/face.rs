@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::crop::FaceCrop;
 use super::follow::{FaceChoice, Selection};
 use super::frame::{Digest, Frame};
+use super::surroundings::Surroundings;
 use crate::imaging::{Colour, Detection, Eyes, MIN_FACE_WIDTH, Plane, Refusal, is_flat};
 
 /// How images become face frames.
@@ -27,6 +28,8 @@ pub struct Framing {
     pub size: [usize; 2],
     /// Where colour is kept, faces are found in colour and each gets a [`FaceCrop`].
     pub colour: Colour,
+    /// Whether each face gets its [`Surroundings`]. That needs colour.
+    pub surroundings: bool,
 }
 
 /// One image file of a set.
@@ -47,6 +50,8 @@ pub struct Face {
     pub frame: Frame,
     /// The same face for the embedding, if the framing keeps colour and the image is more than the frame.
     pub crop: Option<FaceCrop>,
+    /// For the liveness check, if the framing asks for it.
+    pub surroundings: Option<Surroundings>,
     /// Where the frame's eyes lie in the image.
     pub eyes: Eyes,
     /// What put the frame there.
@@ -80,6 +85,13 @@ pub struct Several {
     pub faces: usize,
     /// Why this one.
     pub selection: Selection,
+}
+
+impl Framing {
+    /// The same for a probe whose liveness is checked.
+    pub fn with_surroundings(self) -> Self {
+        Self { colour: Colour::Kept, surroundings: true, ..self }
+    }
 }
 
 impl Photo<'_> {

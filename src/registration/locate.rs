@@ -13,6 +13,7 @@ use super::frame::{self, Digest};
 use super::landmarks;
 use super::look::Look;
 use super::still::{self, Member};
+use super::surroundings::Surroundings;
 use crate::imaging::{Colour, Detection, Eyes, KEPT_BYTES, Picture, Plane, Refusal, decode};
 
 /// The frame that a face's shape is taken from.
@@ -21,21 +22,24 @@ const SHAPE_FRAME: [usize; 2] = [49, 56];
 /// What one photo holds.
 struct Survey<'a> {
     photo: &'a Photo<'a>,
-    colour: Colour,
+    framing: Framing,
     kept: Option<Picture>,
     size: [f32; 2],
     digest: Digest,
     faces: Vec<Sighting>,
     /// The largest face, which is nearly always the one that is meant, so it is cut while the picture is at hand.
-    likeliest: Option<(usize, Plane, Option<FaceCrop>)>,
+    likeliest: Option<(usize, Plane, Crops)>,
 }
+
+/// What the framing asks for beside the frame.
+type Crops = (Option<FaceCrop>, Option<Surroundings>);
 
 /// The face that is taken from a photo.
 struct Taken {
     face: Sighting,
     frame: Plane,
-    /// `None` until it is cut.
-    crop: Option<FaceCrop>,
+    /// `None` until they are cut.
+    crops: Option<Crops>,
     digest: Digest,
     placement: Placement,
     selection: Option<Selection>,
@@ -75,6 +79,14 @@ pub(super) fn locate(detector: &Detector, photos: &[Photo<'_>], framing: Framing
     places.into_iter().map(|place| faces[place?].clone()).collect()
 }
 
+fn crops(picture: &Picture, face: &Sighting, framing: Framing) -> Crops {
+    let surroundings = || Surroundings::cut(picture, face.detection(picture.size()).bounds, face.quarters());
+    (
+        (framing.colour == Colour::Kept).then(|| FaceCrop::cut(picture, &face.marks)),
+        framing.surroundings.then(surroundings),
+    )
+}
+
 fn pick(surveys: &[Survey<'_>]) -> Vec<Pick> {
     if surveys.iter().all(|survey| survey.faces.len() < 2) {
         return vec![Pick::Face(0, Selection::Dominant); surveys.len()];
@@ -100,7 +112,7 @@ fn settle(surveys: &[Survey<'_>], taken: &mut [Result<Taken, Refusal>], size: [u
         let (score, selection, digest) =
             taken[index].as_ref().map_or(unseen, |own| (own.face.score, own.selection, own.digest));
         let face = Sighting { score, ..place };
-        taken[index] = Ok(Taken { face, frame, crop: None, digest, placement: Placement::Set, selection });
+        taken[index] = Ok(Taken { face, frame, crops: None, digest, placement: Placement::Set, selection });
     }
 }
 
@@ -109,10 +121,10 @@ impl<'a> Survey<'a> {
         detector: &Detector,
         photo: &'a Photo<'a>,
         effort: Effort,
-        Framing { size, colour, .. }: Framing,
+        framing: Framing,
         room: &AtomicUsize,
     ) -> Result<Self, Refusal> {
-        let picture = decode(photo.bytes, colour)?;
+        let picture = decode(photo.bytes, framing.colour)?;
         let overview = Overview::of(&picture);
         let faces = detector.find(&picture, &overview, effort);
         let is_whole = |face: &Sighting| picture.has_rows_of(face.bounds().corners());
@@ -120,18 +132,17 @@ impl<'a> Survey<'a> {
             return Err(Refusal::cut_short());
         }
         let likeliest = follow::largest(faces.iter()).map(|at| {
-            let crop = (colour == Colour::Kept).then(|| FaceCrop::cut(&picture, &faces[at].marks));
-            (at, landmarks::cut(&picture, &faces[at].marks, size), crop)
+            (at, landmarks::cut(&picture, &faces[at].marks, framing.size), crops(&picture, &faces[at], framing))
         });
         let fits = room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(picture.bytes()));
         let (size, digest) = (picture.size(), frame::digest(&overview.0.grey));
-        Ok(Self { photo, colour, kept: fits.is_ok().then_some(picture), size, digest, faces, likeliest })
+        Ok(Self { photo, framing, kept: fits.is_ok().then_some(picture), size, digest, faces, likeliest })
     }
 
     fn with_picture<T>(&self, work: impl FnOnce(&Picture) -> T) -> Result<T, Refusal> {
         Ok(match &self.kept {
             Some(picture) => work(picture),
-            None => work(&decode(self.photo.bytes, self.colour)?),
+            None => work(&decode(self.photo.bytes, self.framing.colour)?),
         })
     }
 
@@ -167,22 +178,26 @@ impl<'a> Survey<'a> {
         };
         let face = self.faces[index];
         face::check_width(landmarks::upright(&face.marks).steps()[0])?;
-        let (frame, crop, digest) = match self.likeliest.take() {
-            Some((likeliest, frame, crop)) if likeliest == index => (frame, crop, self.digest),
+        let (frame, crops, digest) = match self.likeliest.take() {
+            Some((likeliest, frame, crops)) if likeliest == index => (frame, Some(crops), self.digest),
             _ => (self.cut(&face, size)?, None, frame::digest_at(self.digest, face.centre)),
         };
-        Ok(Taken { face, frame, crop, digest, placement: Placement::Detector, selection: Some(selection) })
+        Ok(Taken { face, frame, crops, digest, placement: Placement::Detector, selection: Some(selection) })
     }
 
-    fn finish(&self, Taken { face, frame, mut crop, digest, placement, selection }: Taken) -> Result<Face, Refusal> {
+    fn finish(&self, Taken { face, frame, crops: cut, digest, placement, selection }: Taken) -> Result<Face, Refusal> {
         let detection = face.detection(self.size);
         let faces = self.faces.len();
-        if crop.is_none() && self.colour == Colour::Kept {
-            crop = Some(self.with_picture(|picture| FaceCrop::cut(picture, &face.marks))?);
-        }
+        let (crop, surroundings) = match cut {
+            None if self.framing.colour == Colour::Kept => {
+                self.with_picture(|picture| crops(picture, &face, self.framing))?
+            }
+            cut => cut.unwrap_or_default(),
+        };
         Ok(Face {
             frame: face::frame(&frame, digest)?,
             crop,
+            surroundings,
             eyes: Eyes([detection.landmarks.left_eye, detection.landmarks.right_eye]),
             placement,
             detection: Some(detection),

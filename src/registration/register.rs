@@ -9,11 +9,14 @@ use rayon::prelude::*;
 use super::crop::FaceCrop;
 use super::face::{Face, Framing, Photo, Placement, check_width, frame};
 use super::frame::{self, EYES};
-use super::{Detector, locate};
+use super::{Detector, Surroundings, everyone, locate};
 use crate::imaging::{Affine, Colour, Detection, Eyes, FaceBox, Picture, Refusal, decode};
 
 /// Width over height of a face crop. Crops are often stretched to a square; camera frames are wider.
 const CROP_SHAPES: RangeInclusive<f32> = 0.7..=1.15;
+
+/// A face of a photo of several people, and what registering it came to.
+pub type FoundFace = (Detection, Result<Face, Refusal>);
 
 /// Turns sets of images into face frames. Photos without given eyes need a [`Detector`].
 #[derive(Debug, Default)]
@@ -42,6 +45,14 @@ impl Registrar {
         let mut seen = HashSet::new();
         let mut once = |face: Face| if seen.insert(face.frame.digest()) { Ok(face) } else { Err(Refusal::Repeated) };
         faces.map(|face| face.and_then(&mut once)).collect()
+    }
+
+    /// Every face of one image file, from left to right, whatever the framing's alignment. One that is too small or too
+    /// flat to register comes with its reason.
+    pub fn register_everyone(&self, file: &[u8], framing: Framing) -> Result<Vec<FoundFace>, Refusal> {
+        let picture = decode(file, Colour::Kept)?;
+        let detector = self.detector.get().ok_or(Refusal::NoDetector)?;
+        Ok(detector.install(|| everyone::register(detector, &picture, framing)))
     }
 
     /// The faces in each image file, from left to right, as [`FaceChoice::Index`] counts them.
@@ -74,7 +85,11 @@ fn place(photo: &Photo<'_>, framing: Framing) -> Result<Face, Refusal> {
     let has_crop = framing.colour == Colour::Kept && placement == Placement::GivenEyes;
     Ok(Face {
         frame: frame(&plane, frame::digest(&plane))?,
-        crop: has_crop.then(|| FaceCrop::cut(&picture, &eyes)),
+        crop: has_crop.then(|| FaceCrop::of_eyes(&picture, &eyes)),
+        surroundings: framing.surroundings.then(|| match placement {
+            Placement::Aligned => Surroundings::Cropped,
+            _ => Surroundings::of_eyes(&picture, Eyes(eyes)),
+        }),
         eyes: Eyes(eyes),
         placement,
         detection: None,

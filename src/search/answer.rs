@@ -63,3 +63,17 @@ pub struct Ranking<K> {
     /// The likeliest subjects, surest first.
     pub candidates: Vec<(K, Comparison)>,
 }
+
+impl<K: PartialEq> Ranking<K> {
+    /// The same search as one of so many `tries`, each of which is a chance for a stranger. The match stays if its
+    /// confidence then still reaches `bar`.
+    pub(crate) fn into_one_of(mut self, tries: usize, bar: f64) -> Self {
+        for (_, Comparison { confidence, features, .. }) in &mut self.candidates {
+            let all = features.values_mut().map(|feature| &mut feature.confidence).chain([confidence]);
+            all.for_each(|confidence| *confidence = confidence.powi(tries as i32));
+        }
+        let is_sure =
+            |key: &K| self.candidates.iter().any(|(one, comparison)| one == key && comparison.confidence >= bar);
+        Self { matched: self.matched.take().filter(is_sure), ..self }
+    }
+}

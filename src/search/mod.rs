@@ -7,6 +7,7 @@ mod gallery;
 mod inquiry;
 mod ranking;
 mod scored;
+pub(crate) mod tracks;
 
 pub use answer::{Comparison, FeatureScore, Query, Ranking, Verdict};
 pub use explanation::{PatchPictures, basis_picture, explain};

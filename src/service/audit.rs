@@ -7,9 +7,10 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::clock::{now, timestamp};
-use super::{Caller, GalleryName, KeyName, Result, Service, SubjectId};
-use crate::store::{AuditFilter, AuditRow, AuditWrite, GalleryKey, SubjectKey};
+use super::actions::Action;
+use super::clock::timestamp;
+use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
+use crate::store::{AuditFilter, AuditRow, AuditWrite};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 /// What may wait while the database takes no writes. Later entries are counted and lost.
@@ -17,22 +18,17 @@ const MAX_PENDING: usize = 100_000;
 
 pub(super) type PendingEntries = Mutex<Vec<AuditWrite>>;
 
-#[derive(Clone, Copy)]
-pub(super) enum Action {
-    PutGallery,
-    EraseGallery,
-    Rebuild,
-    Export,
-    Import,
-    Enrol { is_checked: bool },
-    SetMetadata,
-    EraseSubject,
-    ViewPictures,
-    Identify { matched: bool },
-    Verify { matched: bool },
-    Compare,
-    CreateKey,
-    RevokeKey,
+/// Which entries are wanted.
+pub struct AuditRequest {
+    /// Those of a gallery, or of one of its subjects.
+    pub about: Option<(GalleryName, Option<SubjectId>)>,
+    /// A comma list of actions, or of their first or last parts.
+    pub actions: Option<String>,
+    /// Unix seconds. The first is included, and the second is not.
+    pub since: Option<i64>,
+    pub until: Option<i64>,
+    pub cursor: Option<i64>,
+    pub limit: u32,
 }
 
 /// One thing that a key did.
@@ -72,43 +68,6 @@ pub struct AuditPage {
     pub next_cursor: Option<i64>,
 }
 
-impl Action {
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::PutGallery => "put-gallery",
-            Self::EraseGallery => "erase-gallery",
-            Self::Rebuild => "rebuild",
-            Self::Export => "export",
-            Self::Import => "import",
-            Self::Enrol { is_checked: true } => "enrol",
-            Self::Enrol { is_checked: false } => "enrol-unchecked",
-            Self::SetMetadata => "set-metadata",
-            Self::EraseSubject => "erase-subject",
-            Self::ViewPictures => "view-pictures",
-            Self::Identify { matched: true } => "identify-match",
-            Self::Identify { matched: false } => "identify-no-match",
-            Self::Verify { matched: true } => "verify-match",
-            Self::Verify { matched: false } => "verify-no-match",
-            Self::Compare => "compare",
-            Self::CreateKey => "create-key",
-            Self::RevokeKey => "revoke-key",
-        }
-    }
-
-    pub fn by(self, caller: &Caller) -> AuditWrite {
-        let actor = caller.name.clone();
-        AuditWrite { at: now(), actor, action: self.as_str(), gallery: None, subject: None, key_name: None }
-    }
-
-    pub fn on(self, caller: &Caller, gallery: GalleryKey, subject: Option<SubjectKey>) -> AuditWrite {
-        AuditWrite { gallery: Some(gallery), subject, ..self.by(caller) }
-    }
-
-    pub fn on_key(self, caller: &Caller, key: &KeyName) -> AuditWrite {
-        AuditWrite { key_name: Some(key.to_string()), ..self.by(caller) }
-    }
-}
-
 impl From<AuditRow> for AuditEntry {
     fn from(row: AuditRow) -> Self {
         Self {
@@ -126,15 +85,18 @@ impl From<AuditRow> for AuditEntry {
 }
 
 impl Service {
-    /// The entries before `cursor`, of everything, of a gallery, or of one of its subjects.
     pub async fn audit(
         self: &Arc<Self>,
         caller: &Caller,
-        about: Option<(GalleryName, Option<SubjectId>)>,
-        cursor: Option<i64>,
-        limit: u32,
+        AuditRequest { about, actions, since, until, cursor, limit }: AuditRequest,
     ) -> Result<AuditPage> {
-        let mut filter = AuditFilter { before: cursor.unwrap_or(i64::MAX), gallery: None, subject: None };
+        let times = since.unwrap_or(i64::MIN)..until.unwrap_or(i64::MAX);
+        let mut filter =
+            AuditFilter { before: cursor.unwrap_or(i64::MAX), times, actions: vec![], gallery: None, subject: None };
+        for word in actions.iter().flat_map(|list| list.split(',')) {
+            let named = Some(Action::named(word.trim())).filter(|named| !named.is_empty());
+            filter.actions.extend(named.ok_or(Error::UnknownAction)?);
+        }
         match about {
             None => caller.require_all_galleries()?,
             Some((gallery, subject)) => {

@@ -1,38 +1,26 @@
-//! Finding faces without registering them.
+//! Finding faces without matching them.
 
 use std::sync::Arc;
 
-use serde::Serialize;
-use utoipa::ToSchema;
-
+use super::scenes::refuse_unless_any_was_read;
 use super::uploads::lane_for;
-use super::{Caller, Error, ImageOutcome, Reason, Result, Service, Upload};
-use crate::imaging::{Colour, Detection};
+use super::{Caller, Description, ImageFaces, Result, Service, Upload};
+use crate::decision::Liveness;
+use crate::imaging::Colour;
 use crate::models::Model;
-
-/// The faces in one image.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct ImageFaces {
-    /// Its place in the request, from 0.
-    pub index: usize,
-    /// The file name, if the request gave one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, example = "door.jpg")]
-    pub name: Option<String>,
-    /// From left to right, as `face` counts them.
-    pub faces: Vec<Detection>,
-    /// Present if the file could not be read.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub reason: Option<Reason>,
-}
+use crate::template::{LivenessPolicy, Recipe};
 
 impl Service {
-    pub async fn detect(self: &Arc<Self>, caller: &Caller, uploads: Vec<Upload>) -> Result<Vec<ImageFaces>> {
+    pub async fn detect(
+        self: &Arc<Self>,
+        caller: &Caller,
+        uploads: Vec<Upload>,
+        describe: bool,
+    ) -> Result<Vec<ImageFaces>> {
         let turn = self.pool.admit(caller)?.in_lane(lane_for(uploads.iter()));
-        self.await_models(&[Model::Detector]).await;
+        self.await_models(if describe { &Model::ALL } else { &[Model::Detector] }).await;
         let service = self.clone();
-        turn.run(move || service.find_faces(uploads)).await
+        turn.run(move || if describe { service.describe_faces(uploads) } else { service.find_faces(uploads) }).await
     }
 
     fn find_faces(&self, uploads: Vec<Upload>) -> Result<Vec<ImageFaces>> {
@@ -43,18 +31,23 @@ impl Service {
         let image = |(index, upload): (usize, Upload)| {
             let faces =
                 upload.bytes.and_then(|_| found.next().expect("one for each file").map_err(|r| self.reason(&r)));
-            ImageFaces {
-                index,
-                name: upload.name,
-                reason: faces.as_ref().err().cloned(),
-                faces: faces.unwrap_or_default(),
-            }
+            let reason = faces.as_ref().err().cloned();
+            ImageFaces::new(index, upload.name, faces.unwrap_or_default(), reason)
         };
         let images: Vec<_> = uploads.into_iter().enumerate().map(image).collect();
-        if images.iter().all(|image| image.reason.is_some()) {
-            let refused = |image: ImageFaces| ImageOutcome::refused(image.index, image.name, image.reason);
-            return Err(Error::NoUsableImage(images.into_iter().map(refused).collect()));
+        refuse_unless_any_was_read(&images).map(|()| images)
+    }
+
+    fn describe_faces(&self, uploads: Vec<Upload>) -> Result<Vec<ImageFaces>> {
+        let recipe = Recipe::default();
+        let mut scenes = self.survey(&recipe, recipe.framing().with_surroundings(), true, uploads)?;
+        for face in scenes.faces {
+            let description = face.sample.ok().and_then(|(sample, score)| {
+                let liveness = Liveness::of(&[score], LivenessPolicy::Off).verdict;
+                Some(Description { embedding: sample.embedding?.values().into(), liveness })
+            });
+            scenes.images[face.image].descriptions.push(description);
         }
-        Ok(images)
+        Ok(scenes.images)
     }
 }

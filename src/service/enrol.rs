@@ -7,7 +7,7 @@ use anyhow::Context;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::clock::now;
 use super::damage::Damage;
 use super::images::{RegisteredSet, working_memory};
@@ -85,7 +85,7 @@ impl Service {
         let turn = self.admit(caller, &gallery.recipe, &[&uploads]).await?.in_lane(Lane::Background);
         let set = {
             let (service, gallery) = (self.clone(), gallery.clone());
-            let job = move || service.register(&gallery.recipe, uploads);
+            let job = move || service.register(&gallery.recipe, gallery.recipe.framing(), uploads);
             Arc::new(turn.run(job).await?)
         };
         // Optimistic: if another write reaches the subject first, merge with its result.

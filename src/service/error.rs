@@ -16,7 +16,7 @@ pub enum Error {
     #[error("there is no subject `{0}` in this gallery")]
     SubjectNotFound(SubjectId),
     #[error(
-        "gallery `{0}` has subjects, so only `metric`, `angles`, `false_match_rate` and `calibration` can change; \
+        "gallery `{0}` has subjects, so only `metric`, `angles`, `false_match_rate`, `liveness` and `calibration` can change; \
          repeat its other settings, such as `alignment`, or rebuild it under the new recipe"
     )]
     RecipeConflict(GalleryName),
@@ -43,6 +43,10 @@ pub enum Error {
     RevocationPending(StoreError),
     #[error("there is no embedder, which this gallery's recipe needs: {0}")]
     NoEmbedder(String),
+    #[error("there is no liveness model, which photos are checked with unless the recipe's `liveness` is `off`: {0}")]
+    NoLivenessModel(String),
+    #[error("a request may show at most {0} faces in all; send fewer frames")]
+    TooManyFaces(usize),
     #[error("this gallery keeps no frames, so {0}")]
     FramesNotKept(&'static str),
     #[error("the subject has {count} frames, numbered from 0")]
@@ -58,6 +62,8 @@ pub enum Error {
     Name(#[from] NameError),
     #[error("gallery `{0}` has subjects, so it stays")]
     GalleryNotEmpty(GalleryName),
+    #[error("`action` takes the names of actions, such as `identify-match`, or their parts, such as `enrol` or `fake`")]
+    UnknownAction,
     #[error("there is no key named `{0}`")]
     KeyNotFound(KeyName),
     #[error("the name `{0}` is taken by another key")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::loaded::{Gallery, decode, encode};
 use super::{Caller, Erasure, Error, GalleryName, Result, Service};
 use crate::store::{StoreError, Write};
@@ -77,7 +77,11 @@ impl Service {
         if let Some(old) = self.loaded_gallery(&name).filter(|old| old.index.len() > 0 && request.embedding.is_none()) {
             request.version.get_or_insert(old.recipe.settings().version);
         }
-        let unsaid = Unsaid { calibration: request.calibration.is_none(), embedding: request.embedding.is_none() };
+        let unsaid = Unsaid {
+            calibration: request.calibration.is_none(),
+            embedding: request.embedding.is_none(),
+            liveness: request.liveness.is_none(),
+        };
         let mut recipe = request.resolve()?;
         // Only the transaction knows whether a fit is needed, and it must not wait for one.
         loop {
@@ -149,6 +153,7 @@ impl Service {
 struct Unsaid {
     calibration: bool,
     embedding: bool,
+    liveness: bool,
 }
 
 enum Put {
@@ -173,6 +178,10 @@ async fn put(mut write: Write, caller: Caller, name: GalleryName, mut recipe: Re
         let (mut settings, old) = (Settings::from(recipe), old.settings());
         if unsaid.calibration && old.calibration.is_some() {
             settings.calibration = old.calibration.clone();
+        }
+        // Nor may a program that knows nothing of liveness loosen it.
+        if unsaid.liveness {
+            settings.liveness = settings.liveness.max(old.liveness);
         }
         if unsaid.embedding {
             settings.embedding = old.embedding.clone();

@@ -5,21 +5,20 @@
 use std::collections::HashSet;
 
 use super::{Error, Hold, ImageOutcome, Reason, Result, Service, Status, Upload};
-use crate::enrolment::{Enrolled, check_probe};
+use crate::enrolment::Enrolled;
 use crate::features::Sample;
 use crate::imaging::Refusal;
 use crate::models::Model;
-use crate::registration::{Digest, FaceCrop};
-use crate::template::{Feature, PatchSelection, Probe, Recipe, SetError};
-
-/// The most images of a probe that are used, where each must be embedded. More would cost time and add nothing.
-const EMBEDDED: usize = 16;
+use crate::registration::{Digest, FaceCrop, Framing, Surroundings};
+use crate::template::{Recipe, SetError};
 
 /// A set with at least one usable image.
 pub(super) struct RegisteredSet {
     pub memory: Hold,
     /// One for each of `images` that is `Used`, in order.
     pub samples: Vec<Sample>,
+    /// The same, if the framing asked for them.
+    pub surroundings: Vec<Option<Surroundings>>,
     pub images: Vec<ImageOutcome>,
 }
 
@@ -46,13 +45,13 @@ impl Service {
         reason
     }
 
-    pub(super) fn register(&self, recipe: &Recipe, uploads: Vec<Upload>) -> Result<RegisteredSet> {
+    pub(super) fn register(&self, recipe: &Recipe, framing: Framing, uploads: Vec<Upload>) -> Result<RegisteredSet> {
         let _timer = self.metrics.time("register");
-        let (uploads, mut memory) = self.open_files(uploads, recipe.framing().colour)?;
+        let (uploads, mut memory) = self.open_files(uploads, framing.colour)?;
         memory.grow(uploads.len() * working_memory(recipe))?;
         let photos: Vec<_> = uploads.iter().filter_map(Upload::photo).collect();
-        let mut faces = self.registrar.register(&photos, recipe.framing()).into_iter();
-        let (mut images, mut samples) = (Vec::new(), Vec::new());
+        let mut faces = self.registrar.register(&photos, framing).into_iter();
+        let (mut images, mut samples, mut surroundings) = (Vec::new(), Vec::new(), Vec::new());
         for (index, Upload { name, bytes, .. }) in uploads.into_iter().enumerate() {
             let mut image = ImageOutcome::refused(index, name, None);
             match bytes.map(|_| faces.next().expect("one for each photo")) {
@@ -64,6 +63,7 @@ impl Service {
                     image.registration_error = face.registration_error;
                     image.several = face.several;
                     image.id = Some(sample_id(face.frame.digest()));
+                    surroundings.push(face.surroundings.clone());
                     samples.push(Sample::from(face));
                 }
                 Ok(Err(Refusal::Repeated)) => image.status = Status::Repeated,
@@ -82,7 +82,12 @@ impl Service {
         if samples.is_empty() {
             return Err(Error::NoUsableImage(images));
         }
-        Ok(RegisteredSet { memory: memory.split(samples.len() * working_memory(recipe)), samples, images })
+        Ok(RegisteredSet {
+            memory: memory.split(samples.len() * working_memory(recipe)),
+            samples,
+            surroundings,
+            images,
+        })
     }
 
     /// Samples gain their embeddings here, if the recipe has one. The first `trusted` are known to show the subject, and
@@ -108,27 +113,8 @@ impl Service {
         self.metrics.count_compression(&enrolled.report);
         Ok(enrolled)
     }
-
-    pub(super) fn probe(
-        &self,
-        recipe: &Recipe,
-        patches: &PatchSelection,
-        uploads: Vec<Upload>,
-    ) -> Result<(Probe, Vec<ImageOutcome>)> {
-        let set = self.register(recipe, uploads)?;
-        let mut samples = Sample::distinct(&set.samples);
-        if recipe.has_embedding() && patches.has(Feature::Embedding) {
-            // They are in the order of their digests, so the first are a fair sample.
-            samples.truncate(EMBEDDED);
-            self.embed(&mut samples)?;
-            check_probe(recipe, &samples).map_err(unusable(&set.images))?;
-        }
-        let _timer = self.metrics.time("encode_probe");
-        let probe = Probe::new(recipe, &samples, patches).map_err(unusable(&set.images))?;
-        Ok((probe, set.images))
-    }
 }
 
-fn unusable(images: &[ImageOutcome]) -> impl FnOnce(SetError) -> Error {
+pub(super) fn unusable(images: &[ImageOutcome]) -> impl FnOnce(SetError) -> Error {
     |cause| Error::UnusableSet { cause, images: images.to_vec() }
 }

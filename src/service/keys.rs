@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::clock::{now, timestamp};
 use super::{Caller, Error, GalleryName, KeyName, Result, Rights, Role, Service};
 use crate::store::KeyRow;

@@ -8,6 +8,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use super::actions::Outcome;
 use super::{ModelState, Service};
 use crate::template::Report;
 
@@ -68,7 +69,11 @@ impl Service {
     pub fn register_metrics(&self, registry: &mut Registry) {
         let metrics = &self.metrics;
         registry.register("stage_duration_seconds", "Time in each stage of the pipeline", metrics.stages.clone());
-        registry.register("decisions", "Matches and non-matches", metrics.decisions.clone());
+        registry.register(
+            "decisions",
+            "Matches, misses, and probes refused as fake or not live",
+            metrics.decisions.clone(),
+        );
         registry.register("refused_images", "Images left out of their set, by reason", metrics.refusals.clone());
         registry.register(
             "karcher_iterations",
@@ -148,9 +153,8 @@ impl Metrics {
         StageTimer(histogram, Instant::now())
     }
 
-    pub fn count_decision(&self, operation: &'static str, matched: bool) {
-        let outcome = if matched { "match" } else { "no-match" };
-        let labels = [("operation", operation), ("outcome", outcome)];
+    pub fn count_decision(&self, operation: &'static str, outcome: Outcome) {
+        let labels = [("operation", operation), ("outcome", outcome.as_str())];
         self.decisions.get_or_create(&labels).inc();
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
 
+use super::actions::Outcome;
 use super::{Caller, Service};
 
 /// Shorter runs are ordinary, and the metrics, which need no key, do not name a key for them.
@@ -18,6 +19,10 @@ impl MissRuns {
         self.lock().iter().filter(|(_, run)| **run >= NOTABLE_RUN).map(|(key, run)| (key.clone(), *run)).collect()
     }
 
+    pub fn count(&self, key: &str, matched: bool) {
+        if matched { self.end(key) } else { *self.lock().entry(key.to_owned()).or_default() += 1 }
+    }
+
     pub fn end(&self, key: &str) {
         self.lock().remove(key);
     }
@@ -29,12 +34,8 @@ impl MissRuns {
 
 impl Service {
     /// Counts the answer to a search or a verification.
-    pub(super) fn count_attempt(&self, caller: &Caller, operation: &'static str, matched: bool) {
-        self.metrics.count_decision(operation, matched);
-        if matched {
-            self.miss_runs.end(&caller.name);
-        } else {
-            *self.miss_runs.lock().entry(caller.name.clone()).or_default() += 1;
-        }
+    pub(super) fn count_attempt(&self, caller: &Caller, operation: &'static str, outcome: Outcome) {
+        self.metrics.count_decision(operation, outcome);
+        self.miss_runs.count(&caller.name, outcome == Outcome::Match);
     }
 }

@@ -1,5 +1,7 @@
 //! Enrol, identify, verify and erase, over the store and the index derived from it.
 
+mod actions;
+mod answers;
 mod audit;
 mod calibration;
 mod caller;
@@ -26,8 +28,11 @@ mod names;
 mod outcome;
 mod pictures;
 mod pool;
+mod probes;
 mod rebuild;
+mod recognition;
 mod revocation;
+mod scenes;
 mod shares;
 mod staging;
 mod subjects;
@@ -41,28 +46,29 @@ use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
 pub use crate::store::{Backup, DEFAULT_DATABASE, Database, StoreError, restore};
-pub use audit::AuditPage;
+pub use answers::{Identification, SetComparison, Verification};
+pub use audit::{AuditPage, AuditRequest};
 pub use caller::{Caller, Rights, Role};
 pub use check::{Findings, check};
 pub use damage::FailedSubject;
-pub use detect::ImageFaces;
 pub use duplicates::Duplicate;
 pub use enrol::{EnrolOptions, Enrolment, Mode};
 pub use error::Error;
 pub use export::BadExport;
 pub use galleries::{GallerySummary, UnreadableGallery};
 pub use keys::{KeyRequest, KeySummary, NewKey, generate_key};
-pub use matching::{Identification, MatchOptions, SetComparison, Verification};
 pub use memory::Hold;
 pub use models::{ModelSource, ModelState, ModelStatus};
 pub use names::{GalleryName, KeyName, SubjectId};
-pub use outcome::{ImageOutcome, Reason, Status};
+pub use outcome::{Description, ImageFaces, ImageOutcome, Reason, Status};
 pub use pictures::{Explanation, png};
+pub use probes::MatchOptions;
 pub use rebuild::Rebuilt;
+pub use recognition::Recognition;
 pub use subjects::{Cursor, Erasure, Metadata, Subject, SubjectPage};
 pub use uploads::Upload;
 
-use crate::features::Embedder;
+use crate::features::{Embedder, LivenessModel};
 use crate::registration::Registrar;
 use crate::store::{Store, Write};
 use audit::PendingEntries;
@@ -107,6 +113,7 @@ pub struct Service {
     miss_runs: MissRuns,
     registrar: Registrar,
     embedder: OnceLock<Embedder>,
+    liveness_model: OnceLock<LivenessModel>,
     arrivals: Arrivals,
     pool: ComputePool,
     memory: Arc<Budget>,
@@ -133,6 +140,7 @@ impl Service {
             miss_runs: MissRuns::default(),
             registrar: Registrar::default(),
             embedder: OnceLock::new(),
+            liveness_model: OnceLock::new(),
             arrivals: Arrivals::default(),
             pool,
             memory,

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use utoipa::ToSchema;
 
 use super::{Error, Result, Service};
-use crate::features::{Embedder, Sample};
+use crate::features::{Embedder, LivenessModel, Sample};
 use crate::models::{Model, WrongModel};
 use crate::registration::Detector;
 
@@ -73,14 +73,14 @@ impl Service {
                 };
                 tracing::warn!(
                     "photos cannot be recognised without the {}: {error:#}. {}",
-                    model.name(),
+                    model.title(),
                     remedy(model)
                 );
                 service.announce(model, Arrival::Missing(format!("{error:#}")));
                 while async { service.install(model, source.read(model)?).await }.await.is_err() {
                     tokio::time::sleep(RETRY_PAUSE).await;
                 }
-                tracing::info!("found the {}", model.name());
+                tracing::info!("found the {}", model.title());
             });
         }
     }
@@ -129,6 +129,7 @@ impl Service {
         let load = move || -> std::result::Result<(), WrongModel> {
             match model {
                 Model::Detector => service.registrar.set_detector(Detector::new(file, 0)?),
+                Model::Liveness => drop(service.liveness_model.set(LivenessModel::new(&file)?)),
                 Model::Embedder => drop(service.embedder.set(Embedder::new(&file)?)),
             }
             Ok(())

@@ -1,8 +1,9 @@
 //! The account that a reply gives of each image.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::decision::LivenessVerdict;
 use crate::imaging::{Detection, Eyes, Refusal};
 use crate::registration::{Placement, Several};
 
@@ -85,5 +86,39 @@ impl ImageOutcome {
             reason,
             faces: Vec::new(),
         }
+    }
+}
+
+/// The faces in one image.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ImageFaces {
+    /// Its place in the request, from 0.
+    pub index: usize,
+    /// The file name, if the request gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "door.jpg")]
+    pub name: Option<String>,
+    /// From left to right, as `face` counts them.
+    pub faces: Vec<Detection>,
+    /// One for each of `faces`, if the request asked to `describe` them. Null for a face that is too small.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub descriptions: Vec<Option<Description>>,
+    /// Present if the file could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub reason: Option<Reason>,
+}
+
+/// What a program needs to follow a face from frame to frame. It says nothing of any gallery.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Description {
+    /// The network's 128 values.
+    pub embedding: Vec<f32>,
+    pub liveness: LivenessVerdict,
+}
+
+impl ImageFaces {
+    pub(super) fn new(index: usize, name: Option<String>, faces: Vec<Detection>, reason: Option<Reason>) -> Self {
+        Self { index, name, faces, descriptions: Vec::new(), reason }
     }
 }

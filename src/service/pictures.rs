@@ -10,9 +10,10 @@ use image::{DynamicImage, ImageFormat};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::damage::Damage;
 use super::loaded::Gallery;
+use super::probes::JudgedProbe;
 use super::{Caller, Error, GalleryName, ImageOutcome, MatchOptions, Result, Service, SubjectId, Upload};
 use crate::features::Sample;
 use crate::search::{self, FeatureScore, PatchPictures};
@@ -56,8 +57,13 @@ impl Service {
         patches: Option<&str>,
     ) -> Result<Explanation> {
         let (template, gallery) = self.view_template(caller, gallery, id).await?;
-        let options = MatchOptions { patches: patches.map(String::from), feature: None, distance: Distance::default() };
-        let (turn, probe, images) = self.admit_probe(caller, &gallery, &options, uploads).await?;
+        let options = MatchOptions {
+            patches: patches.map(String::from),
+            feature: None,
+            liveness: None,
+            distance: Distance::default(),
+        };
+        let (turn, JudgedProbe { probe, .. }, images) = self.admit_probe(caller, &gallery, &options, uploads).await?;
         let pair = |PatchPictures { patch, angle, probe, subject }| {
             let [probe, subject] = [probe, subject].map(|picture| png(picture).map(|png| BASE64_STANDARD.encode(png)));
             Ok(ClosestPair { patch, angle, probe: probe?, subject: subject? })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::damage::Damage;
 use super::enrol::{COMPRESSED_IMAGES, account_of, sample_row, stored_sample};
 use super::images::working_memory;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::audit::Action;
+use super::actions::Action;
 use super::{Caller, Error, KeyName, Result, Service};
 use crate::store::{AuditWrite, Write};
 

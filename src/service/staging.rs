@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::audit::Action;
+use super::actions::Action;
 use super::clock::now;
 use super::loaded::encode;
 use super::{Caller, Erasure, Error, GalleryName, GallerySummary, Result, Service};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::clock::{now, timestamp};
 use super::damage::Damage;
 use super::loaded::Gallery;

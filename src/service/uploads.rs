@@ -5,7 +5,7 @@ use super::{Caller, Error, Hold, Reason, Result, Service};
 use crate::imaging::{self, Colour, Eyes, Unpacker};
 use crate::models::Model;
 use crate::registration::{FaceChoice, Photo};
-use crate::template::Recipe;
+use crate::template::{LivenessPolicy, Recipe};
 
 /// More than a request of the largest size holds as real photos.
 const MAX_SET_PIXELS: u64 = 5_000_000_000;
@@ -73,7 +73,12 @@ impl Service {
         let turn = self.pool.admit(caller)?.in_lane(lane_for(uploads.iter().copied().flatten()));
         let needs_detector = |photo: Photo<'_>| photo.needs_detector(recipe.settings().alignment);
         let detects = uploads.iter().copied().flatten().filter_map(Upload::photo).any(needs_detector);
-        let needed = [detects.then_some(Model::Detector), recipe.has_embedding().then_some(Model::Embedder)];
+        let checks_liveness = recipe.settings().liveness() != LivenessPolicy::Off;
+        let needed = [
+            checks_liveness.then_some(Model::Liveness),
+            detects.then_some(Model::Detector),
+            recipe.has_embedding().then_some(Model::Embedder),
+        ];
         self.await_models(&needed.into_iter().flatten().collect::<Vec<_>>()).await;
         Ok(turn)
     }

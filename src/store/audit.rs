@@ -1,5 +1,7 @@
 //! The audit trail. It refers to galleries and subjects by key, and so never holds their names.
 
+use std::ops::Range;
+
 use sqlx::AssertSqlSafe;
 
 use super::patience::Within;
@@ -12,7 +14,7 @@ const ROWS_PER_PRUNE: u64 = 10_000;
 pub struct AuditWrite {
     pub at: i64,
     pub actor: String,
-    pub action: &'static str,
+    pub action: String,
     pub gallery: Option<GalleryKey>,
     pub subject: Option<SubjectKey>,
     pub key_name: Option<String>,
@@ -34,6 +36,9 @@ pub struct AuditRow {
 
 pub struct AuditFilter {
     pub before: i64,
+    pub times: Range<i64>,
+    /// Any, if there are none.
+    pub actions: Vec<String>,
     pub gallery: Option<GalleryKey>,
     pub subject: Option<SubjectKey>,
 }
@@ -46,12 +51,16 @@ impl Store {
              LEFT JOIN galleries g ON g.id = a.gallery_id
              LEFT JOIN subjects s ON s.id = a.subject_id AND g.name IS NOT NULL
              WHERE a.id < $1 AND ($2 IS NULL OR a.gallery_id = $2) AND ($3 IS NULL OR a.subject_id = $3)
+               AND a.at >= $5 AND a.at < $6 AND ($7 = ',,' OR $7 LIKE '%,' || a.action || ',%')
              ORDER BY a.id DESC LIMIT $4",
         )
         .bind(filter.before)
         .bind(filter.gallery)
         .bind(filter.subject)
         .bind(i64::from(limit))
+        .bind(filter.times.start)
+        .bind(filter.times.end)
+        .bind(format!(",{},", filter.actions.join(",")))
         .fetch_all(&self.pool)
         .within(self.patience)
         .await?)
@@ -68,7 +77,7 @@ impl Write {
                 placeholders(rows.len(), 6)
             )));
             for row in rows {
-                query = query.bind(row.at).bind(&row.actor).bind(row.action);
+                query = query.bind(row.at).bind(&row.actor).bind(&row.action);
                 query = query.bind(row.gallery).bind(row.subject).bind(&row.key_name);
             }
             query.execute(&mut *self.transaction).within(self.patience).await?;

@@ -38,7 +38,7 @@ pub(crate) use recipe::Part;
 pub use recipe::{Recipe, RecipeError};
 pub use request::{PatchChoice, RecipeRequest};
 pub use selection::{Feature, PatchSelection};
-pub use settings::{Compression, EmbeddingSettings, FalseMatchRate, RECIPE_VERSION, Settings};
+pub use settings::{Compression, EmbeddingSettings, FalseMatchRate, LivenessPolicy, RECIPE_VERSION, Settings};
 pub use span::Report;
 pub(crate) use view::View;
 

@@ -74,6 +74,7 @@ impl Preset {
             metric: Metric::MinimalAngle,
             angles: None,
             false_match_rate: FalseMatchRate::default(),
+            liveness: None,
             calibration: Some(fitted::calibration(alignment)),
             skip_covered: true,
             keep_frames: true,
@@ -99,8 +100,8 @@ impl Preset {
 impl Settings {
     /// These settings with the embedding and the calibration that the default preset has gained, if they are older.
     pub fn upgraded(&self) -> Option<Self> {
-        // Raw pixels are the mark of the paper's recipe, which has gained neither.
-        if self.version > 1 || self.layers.iter().any(|layer| layer.normalisation == Normalisation::None) {
+        // The paper's recipe has gained neither.
+        if self.version > 1 || self.has_raw_pixels() {
             return None;
         }
         let preset = Preset::Default.settings(self.alignment);

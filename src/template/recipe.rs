@@ -57,7 +57,7 @@ impl Recipe {
     /// What registration needs to know.
     pub fn framing(&self) -> Framing {
         let colour = if self.has_embedding() { Colour::Kept } else { Colour::Dropped };
-        Framing { alignment: self.settings.alignment, size: self.settings.frame, colour }
+        Framing { alignment: self.settings.alignment, size: self.settings.frame, colour, surroundings: false }
     }
 
     /// Whether its samples need embeddings.
@@ -131,7 +131,8 @@ impl From<Recipe> for Settings {
 impl TryFrom<Settings> for Recipe {
     type Error = RecipeError;
 
-    fn try_from(settings: Settings) -> Result<Self, RecipeError> {
+    fn try_from(mut settings: Settings) -> Result<Self, RecipeError> {
+        settings.liveness = Some(settings.liveness());
         check_ranges(&settings)?;
         check_patches(&settings)?;
         let (mut parts, mut shifted_values) = (Vec::new(), 0);

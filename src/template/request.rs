@@ -5,7 +5,9 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::recipe::{check_frame, position};
-use super::{Calibration, Compression, EmbeddingSettings, FalseMatchRate, Preset, Recipe, RecipeError, Settings};
+use super::{
+    Calibration, Compression, EmbeddingSettings, FalseMatchRate, LivenessPolicy, Preset, Recipe, RecipeError, Settings,
+};
 use crate::features::{Layer, Patch};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
@@ -48,6 +50,8 @@ pub struct RecipeRequest {
     pub angles: Option<usize>,
     /// How often a stranger may be matched.
     pub false_match_rate: Option<FalseMatchRate>,
+    /// Which probes may match. Photo galleries have `refuse-fakes`, and aligned ones and the `paper` preset `off`.
+    pub liveness: Option<LivenessPolicy>,
     /// A calibration from `facespan eval --calibrate`.
     pub calibration: Option<Calibration>,
     /// Whether covered patches are found and left out.
@@ -108,6 +112,7 @@ impl RecipeRequest {
             metric: self.metric.unwrap_or(preset.metric),
             angles: self.angles,
             false_match_rate: self.false_match_rate.unwrap_or(preset.false_match_rate),
+            liveness: self.liveness,
             keep_frames: self.keep_frames.unwrap_or(preset.keep_frames),
             skip_covered: self.skip_covered.unwrap_or(preset.skip_covered),
             ..preset
@@ -121,7 +126,7 @@ impl RecipeRequest {
 
 impl Settings {
     /// Gives the JSON of a request that succeeds these settings the choices of the site that it leaves unsaid, which
-    /// a preset would quietly undo: the alignment, whether frames are kept, and each false-match rate.
+    /// a preset would quietly undo: the alignment, whether frames are kept, a liveness check of its own, and each false-match rate.
     pub(crate) fn hand_down(&self, request: &mut Map<String, Value>) {
         let fill = |fields: &mut Map<String, Value>, name: &str, value: Value| {
             if fields.get(name).is_none_or(Value::is_null) {
@@ -130,6 +135,9 @@ impl Settings {
         };
         fill(request, "alignment", json!(self.alignment));
         fill(request, "keep_frames", json!(self.keep_frames));
+        if self.liveness() != self.usual_liveness() {
+            fill(request, "liveness", json!(self.liveness));
+        }
         fill(request, "false_match_rate", json!({}));
         if let Value::Object(rates) = &mut request["false_match_rate"] {
             fill(rates, "identify", json!(self.false_match_rate.identify));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Calibration, EmbeddingCalibration};
-use crate::features::{Layer, Patch};
+use crate::features::{Layer, Normalisation, Patch};
 use crate::grassmann::Metric;
 use crate::registration::Alignment;
 
@@ -49,6 +49,10 @@ pub struct Settings {
     pub angles: Option<usize>,
     /// How often a stranger may be matched.
     pub false_match_rate: FalseMatchRate,
+    /// Which probes may match. A recipe that was stored without this has the usual one of its kind.
+    #[serde(default)]
+    #[schema(required, nullable = false)]
+    pub liveness: Option<LivenessPolicy>,
     /// How near strangers come under this recipe. A gallery fits one on synthetic people if it has none.
     pub calibration: Option<Calibration>,
     /// Whether patches that are masked, blown out or black are found and left out.
@@ -91,6 +95,18 @@ pub enum Compression {
     None,
 }
 
+/// Which probes may match, by whether they show a live face. Each is stricter than the one before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum LivenessPolicy {
+    /// Any, as a photo archive needs.
+    Off,
+    /// Any but a clear fake.
+    RefuseFakes,
+    /// Only one that is seen to be live, so no grey, infrared or tightly cropped image.
+    RequireLive,
+}
+
 /// The shares of strangers' attempts that may end in a match.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -108,6 +124,22 @@ impl Default for FalseMatchRate {
 }
 
 impl Settings {
+    /// Which probes may match.
+    pub fn liveness(&self) -> LivenessPolicy {
+        self.liveness.unwrap_or_else(|| self.usual_liveness())
+    }
+
+    /// Aligned crops show too little to judge, and the paper's recipe needs no model.
+    pub(crate) fn usual_liveness(&self) -> LivenessPolicy {
+        let is_checked = self.alignment == Alignment::Detect && !self.has_raw_pixels();
+        if is_checked { LivenessPolicy::RefuseFakes } else { LivenessPolicy::Off }
+    }
+
+    /// Raw pixels are the mark of the paper's recipe.
+    pub(crate) fn has_raw_pixels(&self) -> bool {
+        self.layers.iter().any(|layer| layer.normalisation == Normalisation::None)
+    }
+
     /// Whether these measure as `other` does, with at most its patches and ranks, so that its calibration holds.
     pub(super) fn is_narrowing_of(&self, other: &Self) -> bool {
         (self.frame, &self.layers) == (other.frame, &other.layers)
@@ -124,9 +156,10 @@ impl Settings {
 
     /// Whether templates made under `other` are the same under these: only the judgement of them may differ.
     pub fn makes_the_templates_of(&self, other: &Self) -> bool {
-        let Self { version, metric, angles, false_match_rate, .. } = *other;
+        let Self { version, metric, angles, false_match_rate, liveness, .. } = *other;
         let calibration = other.calibration.clone();
-        let mut judged_alike = Self { version, metric, angles, false_match_rate, calibration, ..self.clone() };
+        let mut judged_alike =
+            Self { version, metric, angles, false_match_rate, liveness, calibration, ..self.clone() };
         if let Some((ours, theirs)) = judged_alike.embedding.as_mut().zip(other.embedding.as_ref()) {
             ours.calibration = theirs.calibration.clone();
         }

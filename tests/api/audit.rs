@@ -70,3 +70,36 @@ async fn entries_go_when_their_retention_ends() {
     assert_eq!(column(&trail(&app, "").await, "/action"), json!(["put-gallery"]));
     eventually(async || trail(&app, "").await == json!([])).await;
 }
+
+#[tokio::test]
+async fn the_trail_is_filtered_by_action_and_time_and_the_command_shows_local_time() {
+    let app = TestApp::with_people().await;
+    for person in [ALICE, crate::faces::STRANGER] {
+        app.match_of(person).await;
+    }
+    let actions =
+        async |query: &str| column(&app.get(&format!("/v1/audit?{query}")).await.ok(200)["entries"], "/action");
+    assert_eq!(actions("action=match,put-gallery").await, json!(["identify-match", "put-gallery"]));
+    assert_eq!(
+        actions("action=identify&since=2020-01-01T00:00:00Z").await,
+        json!(["identify-no-match", "identify-match"])
+    );
+    for never in ["until=2020-01-01T00:00:00%2B01:00", "since=2999-01-01T00:00:00Z"] {
+        assert_eq!(actions(never).await, json!([]));
+    }
+    for wrong in ["action=%25", "since=yesterday"] {
+        app.get(&format!("/v1/audit?{wrong}")).await.problem(400, "bad-request");
+    }
+
+    let at = app.get("/v1/audit?action=match").await.ok(200)["entries"][0]["at"]
+        .as_str()
+        .unwrap()
+        .parse::<jiff::Timestamp>()
+        .unwrap();
+    let local = (at + jiff::SignedDuration::from_hours(9)).strftime("%Y-%m-%d %H:%M:%S").to_string();
+    for since in ["1h", &local] {
+        let printed =
+            crate::cli::run(app.owner(&["audit", "--action", "match", "--since", since]).env("TZ", "JST-9"), 0);
+        assert!(printed.contains(&format!("{local} JST")) && printed.lines().count() == 2, "{printed}");
+    }
+}

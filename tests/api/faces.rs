@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use facespan::face::synthetic::{Head, Light, Shot};
-use image::{GrayImage, ImageFormat};
+use image::{DynamicImage, ImageFormat};
 use reqwest::multipart::{Form, Part};
 use serde_json::Value;
 
@@ -40,9 +40,9 @@ pub fn photos(person: u64, lights: &[Light]) -> Vec<(File, [[f32; 2]; 2])> {
     lights.iter().zip(0..).map(photo).collect()
 }
 
-pub fn png(image: &GrayImage) -> File {
+pub fn png(image: &(impl Clone + Into<DynamicImage>)) -> File {
     let mut file = Cursor::new(Vec::new());
-    image.write_to(&mut file, ImageFormat::Png).unwrap();
+    image.clone().into().write_to(&mut file, ImageFormat::Png).unwrap();
     file.into_inner()
 }
 

@@ -34,6 +34,7 @@ async fn each_role_reaches_its_routes_and_no_others() {
         "POST /v1/compare",
         "POST /v1/detect",
         "POST G/identify",
+        "POST G/recognize",
         "POST G/subjects/{subject}/verify",
     ];
     assert_eq!(matching, expected);

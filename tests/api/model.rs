@@ -94,13 +94,13 @@ async fn without_the_embedder_no_one_is_enrolled_by_patches_alone_unless_the_rec
 async fn missing_models_show_in_health_and_the_metrics() {
     let app = TestApp::start().await;
     let states = async || column(&app.get("/v1/models").await.ok(200)["models"], "/state");
-    eventually(async || states().await == json!(["missing", "missing"])).await;
+    eventually(async || states().await == json!(vec!["missing"; 3])).await;
     assert_mentions(
         &run(app.command().arg("health"), 0),
         &["ready", "embedder is missing", "facespan models download"],
     );
     assert_eq!(app.metric("facespan_model_missing{model=\"embedder\"}").await, 1);
-    assert_eq!(column(&json_of(app.command().arg("models"), 0)["models"], "/state"), json!(["missing", "missing"]));
+    assert_eq!(column(&json_of(app.command().arg("models"), 0)["models"], "/state"), json!(vec!["missing"; 3]));
 }
 
 #[tokio::test]
@@ -125,7 +125,7 @@ async fn a_download_that_hangs_holds_up_neither_the_start_nor_aligned_images() {
     let app = TestApp::start_with(&[&format!("{HUB}http://{}", silent.local_addr().unwrap())]).await;
     let _unanswered = silent.accept().await.unwrap();
     app.enrol("alice", &faces::probe(ALICE)).await.ok(201);
-    assert_eq!(column(&app.get("/v1/models").await.ok(200)["models"], "/state"), json!(["loading", "loading"]));
+    assert_eq!(column(&app.get("/v1/models").await.ok(200)["models"], "/state"), json!(vec!["loading"; 3]));
 }
 
 #[tokio::test]
@@ -145,6 +145,7 @@ async fn each_model_is_downloaded_once_and_again_only_if_its_file_is_damaged() {
     app.crash_and_restart();
     enrol_photo(&app).await.ok(200);
     let paths = [
+        "/secret/garciafido/minifasnet-v2-anti-spoofing-onnx/resolve/main/minifasnet_v2.onnx",
         "/secret/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx",
         "/secret/own/face_detection_yunet_2023mar.onnx",
     ];
@@ -153,7 +154,7 @@ async fn each_model_is_downloaded_once_and_again_only_if_its_file_is_damaged() {
     fs::write(cached(&app, Model::Embedder), "cut short").unwrap();
     app.crash_and_restart();
     enrol_photo(&app).await.ok(200);
-    assert_eq!(hub.asked(), [paths[0], paths[0], paths[1]]);
+    assert_eq!(hub.asked(), [paths[0], paths[1], paths[1], paths[2]]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -174,7 +175,7 @@ async fn a_running_server_finds_the_models_that_the_command_downloads() {
     };
     let refusing = Hub::answering(|_| (StatusCode::FORBIDDEN, Vec::new())).await;
     assert_mentions(&run(&mut download(&refusing.url), 2), &["403", "opencv/face_recognition_sface", &models]);
-    assert_eq!(column(&json_of(&mut download(&hub.url), 0)["models"], "/state"), json!(["ready", "ready"]));
+    assert_eq!(column(&json_of(&mut download(&hub.url), 0)["models"], "/state"), json!(vec!["ready"; 3]));
     eventually(async || enrol_photo(&app).await.status == 201).await;
-    assert_eq!(run(app.command().arg("health"), 0), "ready\n");
+    eventually(async || run(app.command().arg("health"), 0) == "ready\n").await;
 }

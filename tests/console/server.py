@@ -45,9 +45,10 @@ class Server:
     def new_key(self, role: str, **limits: Any) -> Any:
         return self.call("POST", "keys", json={"name": f"{role}-{secrets.token_hex(4)}", "role": role, **limits})
 
-    def enrol(self, gallery: str, subject: str, images: Sequence[Path]) -> None:
+    def enrol(self, gallery: str, subject: str, images: Sequence[Path], skip_check: bool = False) -> None:
         files = [("images", image.read_bytes()) for image in images]
-        self.call("POST", "galleries", gallery, "subjects", subject, "images", files=files)
+        query = {"skip_check": str(skip_check).lower()}
+        self.call("POST", "galleries", gallery, "subjects", subject, "images", files=files, params=query)
 
     def image_counts(self, gallery: str) -> dict[str, int]:
         subjects = self.call("GET", "galleries", gallery, "subjects")["subjects"]

@@ -67,7 +67,7 @@ def test_a_subjects_pictures_are_paged_and_freed_and_erasure_needs_consent(tab: 
     gallery = server.new_gallery()
     masked = server.probe("alice-masked")
     strays = [server.probe(person)[0] for person in ("bob", "carol", "dan", "erin")]
-    server.enrol(gallery, "alice", server.enrolment("alice") + server.probe("alice") + masked + strays)
+    server.enrol(gallery, "alice", server.enrolment("alice") + server.probe("alice") + masked + strays, skip_check=True)
     quality = server.call("GET", "galleries", gallery, "subjects", "alice")["quality"]
     tab.page.add_init_script(TRACK_OBJECT_URLS)
     tab.open(gallery, "subjects", "alice")

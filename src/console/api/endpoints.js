@@ -210,3 +210,19 @@ export const identify = (gallery, set, patches, transfer) =>
  */
 export const explain = (gallery, id, set, patches, signal) =>
   requestJson("POST", `${subjectUrl(gallery, id)}/explain${query({ patches })}`, { signal, body: form(set) });
+
+/**
+ * @param {string} gallery
+ * @param {File[]} frames
+ * @param {AbortSignal} signal
+ * @returns {Promise<{people: import("./types.js").Person[]}>}
+ */
+export const recognize = (gallery, frames, signal) =>
+  requestJson("POST", `${galleryUrl(gallery)}/recognize?top=1`, { signal, body: form({ label: "", files: frames }) });
+
+/**
+ * @param {{gallery: string, action: string, until?: string, limit: string}} filter
+ * @param {AbortSignal} signal
+ * @returns {Promise<{entries: import("./types.js").Entry[], next_cursor: number | null}>}
+ */
+export const readAudit = (filter, signal) => requestJson("GET", `v1/audit${query(filter)}`, { signal });

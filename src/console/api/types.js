@@ -70,7 +70,10 @@
 
 /**
  * @typedef {Subject & {created: boolean, images: ImageOutcome[], duplicates: {subject: string}[]}} Enrolment
- * @typedef {{match: string | null, candidates: Candidate[], images: ImageOutcome[]}} Identification
+ * @typedef {{verdict: "live" | "fake" | "unknown", refused: boolean, reason?: string}} Liveness
+ * @typedef {{match: string | null, candidates: Candidate[], liveness?: Liveness, images: ImageOutcome[]}} Identification
+ * @typedef {{match: string | null, liveness: Liveness, faces: {image: number, box: Box}[]}} Person
+ * @typedef {{id: number, at: string, by: string, action: string, subject: string | null, subject_number: number | null}} Entry
  * @typedef {{patch: string, probe: string, subject: string}} ClosestPair
  */
 

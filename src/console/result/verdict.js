@@ -6,6 +6,7 @@ import { banner } from "../ui/banner.js";
 import { el, facts, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { confidence, degrees } from "../ui/wording.js";
+import { refusal } from "./liveness.js";
 
 /**
  * @typedef {import("../api/types.js").Candidate} Candidate
@@ -16,7 +17,8 @@ import { confidence, degrees } from "../ui/wording.js";
  * @param {import("../api/types.js").Place} place
  * @param {Identification} reply
  */
-export function verdict({ caller, gallery }, { match, candidates }) {
+export function verdict({ caller, gallery }, { match, candidates, liveness }) {
+  if (liveness?.refused) return banner(false, "No match", refusal(liveness));
   const matched = candidates.find(({ subject }) => subject === match);
   const bar = `${Number((100 * (1 - gallery.recipe.false_match_rate.identify)).toPrecision(10))}%`;
   if (!matched) {
@@ -69,10 +71,7 @@ export function candidateList({ match, candidates }, chosen, choose) {
       }),
       el("strong", { title: candidate.subject }, isolated(candidate.subject)),
       candidate.subject === match ? el("span", "tag used", icon("check"), "Match") : el("span", "tag", "Not a match"),
-      facts([
-        ...featureAngles(candidate),
-        ["Confidence", confidence(candidate.confidence).replace("over ", ">")],
-      ]),
+      facts([...featureAngles(candidate), ["Confidence", confidence(candidate.confidence).replace("over ", ">")]]),
     );
   const options = candidates.map(option);
   return (

@@ -103,7 +103,12 @@ function enrolPerson(place, staged, suggestedId, { signal, discard }) {
     if (!hasRole(place.caller, "admin")) return null;
     const risk = "Everyone in them will match as this subject. The audit trail records the choice.";
     const action = button("Enrol all anyway", () => send(set, true));
-    return notice("warning", "Are you sure that these images show one person?", el("p", {}, risk), el("div", "row", action));
+    return notice(
+      "warning",
+      "Are you sure that these images show one person?",
+      el("p", {}, risk),
+      el("div", "row", action),
+    );
   }
 
   /**

@@ -48,7 +48,7 @@ export async function galleriesScreen({ caller }, signal) {
       hasRole(caller, "admin") && create,
     ),
     missingModels(models),
-    unreadable.map(({ name, cause }) =>
+    ...unreadable.map(({ name, cause }) =>
       notice("error", ["The gallery ", isolated(name), " cannot be read"], el("p", {}, sentence(cause))),
     ),
     galleries.length > 0

@@ -9,8 +9,11 @@ import { button, el, field, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { emptyState, notice } from "../ui/states.js";
 import { count, imageKind, sentence } from "../ui/wording.js";
+import { activityScreen } from "./activity.js";
 import { enrolScreen } from "./enrol.js";
+import { everyoneScreen } from "./everyone.js";
 import { identifyScreen } from "./identify.js";
+import { liveScreen } from "./live.js";
 import { subjectScreen } from "./subject.js";
 import { subjectsScreen } from "./subjects.js";
 
@@ -18,15 +21,18 @@ import { subjectsScreen } from "./subjects.js";
  * @typedef {import("../api/types.js").Gallery} Gallery
  * @typedef {import("../api/types.js").Place} Place
  * @typedef {object} Tab
- * @property {"identify" | "enrol" | "subjects"} name
+ * @property {"identify" | "everyone" | "live" | "enrol" | "subjects" | "activity"} name
  * @property {string} title
  * @property {import("../api/types.js").Role} role
+ * @property {boolean} [needsPhotos]
  * @property {(place: Place, subject?: string) => HTMLElement} screen
  */
 
 /** @type {Tab[]} */
 const TABS = [
   { name: "identify", title: "Identify", role: "match", screen: identifyScreen },
+  { name: "everyone", title: "Group photo", role: "match", needsPhotos: true, screen: everyoneScreen },
+  { name: "live", title: "Live", role: "match", needsPhotos: true, screen: liveScreen },
   { name: "enrol", title: "Enrol", role: "enrol", screen: enrolScreen },
   {
     name: "subjects",
@@ -34,6 +40,7 @@ const TABS = [
     role: "enrol",
     screen: (place, subject) => (subject ? subjectScreen(place, subject) : subjectsScreen(place)),
   },
+  { name: "activity", title: "Activity", role: "admin", screen: activityScreen },
 ];
 
 /** @param {Gallery} gallery */
@@ -66,7 +73,8 @@ const NO_SAMPLES = { gallery: null, probes: [], enrolments: [] };
  * @param {AbortSignal} signal
  */
 function galleryPage(caller, gallery, samples, route, signal) {
-  const tabs = TABS.filter(({ role }) => hasRole(caller, role));
+  const takesPhotos = gallery.recipe.alignment === "detect";
+  const tabs = TABS.filter(({ role, needsPhotos }) => hasRole(caller, role) && (takesPhotos || !needsPhotos));
   const current = tabs.find(({ name }) => name === route.tab) ?? tabs[0];
   document.title = `${current.title} · ${gallery.name} · facespan`;
 

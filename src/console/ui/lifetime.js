@@ -35,3 +35,16 @@ export function objectUrl(blob, signal) {
   atEnd(signal, () => URL.revokeObjectURL(url));
   return url;
 }
+
+/**
+ * Runs `step` again and again, with a pause between, until the signal aborts. It rests while the tab is hidden.
+ * @param {AbortSignal} signal
+ * @param {number} pause In milliseconds.
+ * @param {() => Promise<void>} step
+ */
+export async function repeat(signal, pause, step) {
+  while (!signal.aborted) {
+    if (!document.hidden) await step();
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+}

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::regression::{fit_normal, round};
 use super::{FEWEST_PEOPLE, FitError};
 use crate::decision::{ALL_TERMS, Evidence};
-use crate::features::{Normalisation, Sample};
+use crate::features::Sample;
 use crate::registration::Frame;
 use crate::synthetic::{Head, Light};
 use crate::template::{
@@ -54,7 +54,7 @@ pub fn ensure(recipe: Recipe) -> Result<Recipe, RecipeError> {
 /// Set sizes, patches and sharpness are varied here, so the result holds beyond the data's own.
 pub fn fit<S: Into<Sample> + Clone + Sync>(recipe: &Recipe, sets: &[&[Vec<S>]]) -> Result<Calibration, FitError> {
     // The heaviest blur leaves raw pixels nothing but the light, and would swamp what the others show.
-    let is_raw = recipe.settings().layers.iter().any(|layer| layer.normalisation == Normalisation::None);
+    let is_raw = recipe.settings().has_raw_pixels();
     let blurs = &BLURS[..BLURS.len() - usize::from(is_raw)];
     let mut samples = Vec::new();
     for people in sets.iter().filter(|people| people.len() >= FEWEST_PEOPLE) {

@@ -10,7 +10,7 @@ use tokio::io::AsyncRead;
 
 pub use records::BadExport;
 
-use super::audit::Action;
+use super::actions::Action;
 use super::check::damaged_subjects;
 use super::damage::Damage;
 use super::loaded::encode;

@@ -1,0 +1,72 @@
+//! Boxes and names on a photo.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use ab_glyph::{Font, FontRef, ScaleFont, point};
+use anyhow::{Context, Result};
+use image::{ImageFormat, Rgb, RgbImage};
+
+use crate::imaging::{Affine, Colour, FaceBox, decode};
+
+/// A larger photo is scaled down to this long side.
+const LONGEST_SIDE: f32 = 2_560.0;
+const KNOWN: Rgb<u8> = Rgb([20, 115, 63]);
+const UNKNOWN: Rgb<u8> = Rgb([184, 42, 42]);
+
+pub struct Label<'a> {
+    pub bounds: FaceBox,
+    pub text: &'a str,
+    pub is_known: bool,
+}
+
+pub fn format_of(file: &Path) -> Result<ImageFormat> {
+    let format =
+        ImageFormat::from_path(file).ok().filter(|format| matches!(format, ImageFormat::Jpeg | ImageFormat::Png));
+    format.with_context(|| format!("{} must end in .jpg or .png", file.display()))
+}
+
+/// The photo upright, with the labels on it.
+pub fn labelled(photo: &[u8], labels: &[Label<'_>], format: ImageFormat) -> Result<Vec<u8>> {
+    let picture = decode(photo, Colour::Kept)?;
+    let step = (picture.size().into_iter().fold(0.0, f32::max) / LONGEST_SIDE).max(1.0);
+    let size = picture.size().map(|side| (side / step).round() as usize);
+    let pixels = picture.colour_view(Affine::scaling(step, step), size).to_bytes();
+    let mut image = RgbImage::from_raw(size[0] as u32, size[1] as u32, pixels).context("the photo has no pixels")?;
+
+    let font = FontRef::try_from_slice(dejavu::sans::regular())?;
+    let font = font.as_scaled((size[0].max(size[1]) as f32 / 55.0).max(14.0));
+    let (line, pen) = (font.height(), (font.height() / 8.0).round());
+    for Label { bounds, text, is_known } in labels {
+        let ([x, y, width, height], colour) =
+            (bounds.0.map(|number| number / step), if *is_known { KNOWN } else { UNKNOWN });
+        let length = text.chars().map(|letter| font.h_advance(font.glyph_id(letter))).sum::<f32>() + 2.0 * pen;
+        // The name goes under the box, and stays inside the photo.
+        let (left, top) = (x.min(size[0] as f32 - length).max(0.0), (y + height).min(size[1] as f32 - line));
+        let sides = [
+            [x, y, width, pen],
+            [x, y + height - pen, width, pen],
+            [x, y, pen, height],
+            [x + width - pen, y, pen, height],
+        ];
+        for [x, y, width, height] in sides.into_iter().chain([[left, top, length, line]]) {
+            let block = RgbImage::from_pixel(width.ceil() as u32, height.ceil() as u32, colour);
+            image::imageops::replace(&mut image, &block, x as i64, y as i64);
+        }
+        let mut along = left + pen;
+        for letter in text.chars() {
+            let glyph = font.glyph_id(letter).with_scale_and_position(font.scale(), point(along, top + font.ascent()));
+            along += font.h_advance(glyph.id);
+            let Some(outline) = font.outline_glyph(glyph) else { continue };
+            let corner = outline.px_bounds().min;
+            outline.draw(|x, y, ink| {
+                if let Some(Rgb(pixel)) = image.get_pixel_mut_checked(corner.x as u32 + x, corner.y as u32 + y) {
+                    *pixel = pixel.map(|level| level + (f32::from(255 - level) * ink.min(1.0)) as u8);
+                }
+            });
+        }
+    }
+    let mut file = Cursor::new(Vec::new());
+    image.write_to(&mut file, format)?;
+    Ok(file.into_inner())
+}

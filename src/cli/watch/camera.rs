@@ -1,0 +1,100 @@
+//! Frames from ffmpeg, which is started again whenever a camera goes away.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::Stdio;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use image::RgbImage;
+use tokio::sync::mpsc::{Receiver, Sender, channel};
+
+use super::outage::Outage;
+use super::source::Source;
+use crate::cli::video::REMEDY;
+
+const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
+/// A camera that sends no frame for this long is taken to have gone.
+const SILENCE: Duration = Duration::from_secs(15);
+
+/// The frames end only with a file, or after an error that no reconnection would cure.
+pub fn frames(source: Source, fps: f32) -> Receiver<Result<RgbImage>> {
+    let (sender, receiver) = channel(1);
+    thread::spawn(move || {
+        if let Err(error) = supply(&source, fps, &sender) {
+            let _ = sender.blocking_send(Err(error));
+        }
+    });
+    receiver
+}
+
+fn supply(source: &Source, fps: f32, sender: &Sender<Result<RgbImage>>) -> Result<()> {
+    let (mut outage, mut is_snapshot) = (Outage::of("camera"), false);
+    while !sender.is_closed() {
+        let mut count = 0;
+        let ended = run(source, fps, is_snapshot, |frame| {
+            count += 1;
+            outage.end();
+            // A camera's frame is dropped while the one before still waits.
+            match source.is_file() {
+                true => drop(sender.blocking_send(Ok(frame))),
+                false => drop(sender.try_send(Ok(frame))),
+            }
+            !sender.is_closed()
+        })?;
+        match ended {
+            ended if source.is_file() => return ended.with_context(|| format!("cannot read {}", source.name())),
+            Ok(()) if count == 1 && source.is_http() && !is_snapshot => is_snapshot = true,
+            ended => {
+                outage.begin(&ended.err().unwrap_or_else(|| anyhow!("its stream ended")));
+                is_snapshot = false;
+                thread::sleep(RECONNECT_PAUSE);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One run of ffmpeg, for as long as `take` wants frames. The outer error is that it cannot be started.
+fn run(source: &Source, fps: f32, is_snapshot: bool, mut take: impl FnMut(RgbImage) -> bool) -> Result<Result<()>> {
+    let mut command = source.command(fps, is_snapshot);
+    let ffmpeg = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut ffmpeg = ffmpeg.with_context(|| format!("this needs `ffmpeg`; {REMEDY}"))?;
+    let (output, errors) = ffmpeg.stdout.take().zip(ffmpeg.stderr.take()).context("ffmpeg has no pipes")?;
+    let last_complaint = thread::spawn(move || BufReader::new(errors).split(b'\n').map_while(Result::ok).last());
+    let (sender, frames) = sync_channel(0);
+    thread::spawn(move || {
+        let mut output = BufReader::new(output);
+        while read_frame(&mut output).is_ok_and(|frame| sender.send(frame).is_ok()) {}
+    });
+
+    let has_ended = loop {
+        match frames.recv_timeout(SILENCE.max(Duration::from_secs_f32(3.0 / fps))).map(&mut take) {
+            Ok(true) => {}
+            Err(RecvTimeoutError::Timeout) if source.is_file() => {}
+            other => break other == Err(RecvTimeoutError::Disconnected),
+        }
+    };
+    if !has_ended {
+        ffmpeg.kill()?;
+    }
+    let status = ffmpeg.wait()?;
+    Ok(match last_complaint.join().ok().flatten() {
+        _ if status.success() => Ok(()),
+        Some(line) if has_ended => Err(anyhow!(source.redact(&String::from_utf8_lossy(&line)))),
+        _ => Err(anyhow!("it sends no frames")),
+    })
+}
+
+/// ffmpeg writes a PPM's header as three lines.
+fn read_frame(output: &mut impl BufRead) -> Result<RgbImage> {
+    let mut header = String::new();
+    (0..3).try_for_each(|_| output.read_line(&mut header).map(drop))?;
+    let ["P6", width, height, "255"] = header.split_whitespace().collect::<Vec<_>>()[..] else { bail!("no frame") };
+    let (width, height): (u32, u32) = (width.parse()?, height.parse()?);
+    let mut pixels = Vec::with_capacity(3 * width as usize * height as usize);
+    output.take(3 * u64::from(width) * u64::from(height)).read_to_end(&mut pixels)?;
+    ensure!(!pixels.is_empty(), "no frame");
+    RgbImage::from_raw(width, height, pixels).context("a frame is cut short")
+}

@@ -1,0 +1,91 @@
+//! `facespan watch`.
+
+mod camera;
+mod event;
+mod motion;
+mod mqtt;
+mod outage;
+mod outbox;
+mod recogniser;
+mod reporter;
+mod source;
+mod visits;
+mod watcher;
+mod webhook;
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::client::Connection;
+use super::galleries::InGallery;
+use super::recipe::by_name;
+use super::signals::stop_signal;
+use crate::template::LivenessPolicy;
+use recogniser::Recogniser;
+use reporter::Outputs;
+use source::Source;
+use watcher::{Timing, Watcher};
+
+/// Watch a camera or a video, and report who arrives and leaves
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  facespan watch rtsp://camera.local/stream --name front-door
+  facespan watch /dev/video0 --mqtt mqtt://localhost --save-strangers strangers/
+  facespan watch --json clip.mp4
+
+It needs ffmpeg, and a key with the role `match`. Other users of a machine can see a command's arguments, so give
+passwords and secrets by their variables.")]
+pub struct Watch {
+    /// An RTSP or MJPEG stream, a snapshot URL, a V4L2 device or a video file
+    #[arg(env = "FACESPAN_SOURCE", hide_env_values = true)]
+    source: Source,
+    /// What events and topics call the camera [default: its host, or the file's name]
+    #[arg(long, env = "FACESPAN_NAME")]
+    name: Option<String>,
+    /// `require-live`, or `refuse-fakes` for an infrared camera. The gallery's own holds if it is stricter
+    #[arg(long, env = "FACESPAN_LIVENESS", default_value = "require-live", value_name = "POLICY")]
+    #[arg(value_parser = by_name::<LivenessPolicy>)]
+    liveness: LivenessPolicy,
+    /// The most frames to look at in a second
+    #[arg(long, env = "FACESPAN_FPS", default_value = "5")]
+    fps: f32,
+    /// How many pixels wide the face of someone at the door is, at least. A smaller one counts only if it is very clear
+    #[arg(long, env = "FACESPAN_NEAR_FACE", default_value = "80", value_name = "PIXELS")]
+    near_face: u16,
+    /// How long someone must be out of view to have left
+    #[arg(long, env = "FACESPAN_LEAVE_AFTER", default_value = "3s", value_name = "DURATION")]
+    #[arg(value_parser = humantime::parse_duration)]
+    leave_after: Duration,
+    #[command(flatten)]
+    gallery: InGallery,
+    #[command(flatten)]
+    outputs: Outputs,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Watch {
+    pub async fn run(self) -> Result<()> {
+        ensure!((0.2..=60.0).contains(&self.fps), "--fps takes 0.2 to 60");
+        let (stop, is_file) = (stop_signal()?, self.source.is_file());
+        let recogniser = Recogniser {
+            client: self.connection.client()?,
+            gallery: self.gallery.name,
+            liveness: self.liveness,
+            near_width: self.near_face.into(),
+        };
+        let reporter = self.outputs.open(self.name.unwrap_or_else(|| self.source.name()), is_file)?;
+        let timing =
+            Timing { is_file, interval: f64::from(self.fps).recip(), leave_after: self.leave_after.as_secs_f64() };
+        let mut watcher = Watcher::new(recogniser, reporter, timing);
+        let watched = tokio::select! {
+            watched = watcher.watch(camera::frames(self.source, self.fps)) => watched,
+            () = stop => Ok(()),
+        };
+        let finished = watcher.finish().await;
+        watched.and(finished).and(watcher.reporter.close().await)
+    }
+}

@@ -1,0 +1,97 @@
+//! The two questions that the server is asked: which faces a frame has, and who a visitor is.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use image::RgbImage;
+use image::codecs::jpeg::JpegEncoder;
+use reqwest::Method;
+use reqwest::multipart::{Form, Part};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::event::{Identity, Kind};
+use super::visits::Sighting;
+use crate::cli::client::{Client, Problem, UnknownKey};
+use crate::features::Embedding;
+use crate::imaging::Detection;
+use crate::service::{Description, GalleryName};
+use crate::template::LivenessPolicy;
+
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// The liveness model goes by fine grain, which a lower quality would change.
+const JPEG_QUALITY: u8 = 92;
+
+pub struct Recogniser {
+    pub client: Client,
+    pub gallery: GalleryName,
+    pub liveness: LivenessPolicy,
+    /// In pixels.
+    pub near_width: f32,
+}
+
+#[derive(Deserialize)]
+struct Described {
+    faces: Vec<Detection>,
+    #[serde(default)]
+    descriptions: Vec<Option<Description>>,
+}
+
+/// Whether asking again later may succeed. A wrong key or gallery needs someone to put it right, while a server finds a
+/// missing model by itself.
+pub fn may_pass(error: &anyhow::Error) -> bool {
+    let is_lasting = |problem: &Problem| matches!(problem.status, 400..=404);
+    !error.is::<UnknownKey>() && !error.downcast_ref().is_some_and(is_lasting)
+}
+
+impl Recogniser {
+    pub async fn check_gallery(&self) -> Result<()> {
+        self.client.send(self.client.in_gallery(Method::GET, &self.gallery, &[]).timeout(TIMEOUT)).await.map(drop)
+    }
+
+    /// This is no search, so it is not audited and gives no stranger a chance.
+    pub async fn faces_in(&self, frame: &RgbImage) -> Result<Vec<Sighting>> {
+        let mut jpeg = Vec::new();
+        frame.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY))?;
+        let frame: Arc<[u8]> = jpeg.as_slice().into();
+        let request = self.client.request(Method::POST, &["v1", "detect"]).query(&[("describe", true)]);
+        let reply = self.client.json(request.body(jpeg).timeout(TIMEOUT)).await?;
+        let Described { faces, descriptions } = Described::deserialize(&reply["images"][0])?;
+        let sighting = |(face, description): (Detection, Option<Description>)| {
+            let Description { embedding, liveness } = description?;
+            Some(Sighting {
+                frame: frame.clone(),
+                bounds: face.bounds,
+                is_near: face.bounds.0[2] >= self.near_width,
+                embedding: Embedding::from_values(&embedding)?,
+                liveness,
+            })
+        };
+        Ok(faces.into_iter().zip(descriptions).filter_map(sighting).collect())
+    }
+
+    /// One search, with one person's faces. Those that the server can make nothing of are a stranger's.
+    pub async fn identify(&self, faces: &[Sighting]) -> Result<Identity> {
+        let form = faces.iter().fold(Form::new(), |form, face| {
+            let frame = Part::bytes(face.frame.to_vec()).file_name("frame.jpg");
+            form.part("images", frame).text("face", json!(face.bounds).to_string())
+        });
+        let request = self.client.in_gallery(Method::POST, &self.gallery, &["identify"]);
+        let request = request.query(&[("liveness", self.liveness)]).query(&[("top", 1)]).multipart(form);
+        let reply = match self.client.json(request.timeout(TIMEOUT)).await {
+            Err(error) if error.downcast_ref().is_some_and(Problem::blames_the_images) => json!({}),
+            reply => reply?,
+        };
+        let (matched, liveness): (Option<String>, _) =
+            (Option::deserialize(&reply["match"])?, Option::deserialize(&reply["liveness"])?);
+        Ok(Identity {
+            kind: Kind::of(matched.is_some(), liveness),
+            metadata: matched.is_some().then(|| reply["candidates"][0]["metadata"].clone()),
+            bounds: faces.first().context("a visit has no faces")?.bounds,
+            matched,
+            liveness,
+            picture: None,
+        })
+    }
+}

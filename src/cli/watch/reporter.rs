@@ -1,0 +1,118 @@
+//! Where events go: the terminal, a webhook, a broker, and a folder for strangers' pictures.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use jiff::Timestamp;
+
+use super::event::{Change, Event, Identity, Kind};
+use super::mqtt::Broker;
+use super::outbox::Outbox;
+use super::visits::Visit;
+use super::webhook::Webhook;
+use crate::cli::output::{self, Format};
+use crate::cli::safeguards::save;
+use crate::decision::LivenessReason;
+use crate::draft::Draft;
+
+#[derive(Args)]
+#[command(next_help_heading = "Events")]
+pub struct Outputs {
+    #[command(flatten)]
+    format: Format,
+    /// POST each event to this URL, until it is taken
+    #[arg(long, env = "FACESPAN_WEBHOOK", hide_env_values = true, value_name = "URL", requires = "webhook_secret")]
+    webhook: Option<String>,
+    /// What the webhook's requests are signed with
+    #[arg(long, env = "FACESPAN_WEBHOOK_SECRET", hide_env_values = true, value_name = "SECRET")]
+    webhook_secret: Option<String>,
+    /// Publish each event to this broker, as `mqtt://[USER:PASSWORD@]HOST[:PORT]` or `mqtts://...`
+    #[arg(long, env = "FACESPAN_MQTT", hide_env_values = true, value_name = "URL")]
+    mqtt: Option<String>,
+    /// The PEM certificate to trust for `mqtts` [default: the system's]
+    #[arg(long, env = "FACESPAN_MQTT_CA_CERT", value_name = "FILE")]
+    mqtt_ca_cert: Option<PathBuf>,
+    /// Save the best frame of everyone who is not matched in this folder
+    #[arg(long, env = "FACESPAN_SAVE_STRANGERS", value_name = "DIR")]
+    save_strangers: Option<PathBuf>,
+}
+
+pub struct Reporter {
+    camera: String,
+    is_json: bool,
+    /// Whether times in the source are worth telling.
+    is_file: bool,
+    outboxes: Vec<Outbox>,
+    pictures: Option<PathBuf>,
+    has_explained_grey: bool,
+}
+
+impl Outputs {
+    pub fn open(self, camera: String, is_file: bool) -> Result<Reporter> {
+        let webhook =
+            self.webhook.zip(self.webhook_secret).map(|(url, secret)| Webhook::new(&url, &secret)).transpose()?;
+        let broker = self.mqtt.map(|url| Broker::new(&url, self.mqtt_ca_cert.as_deref(), &camera)).transpose()?;
+        if let Some(folder) = &self.save_strangers {
+            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        let outboxes = webhook.map(Outbox::to).into_iter().chain(broker.map(Outbox::to)).collect();
+        Ok(Reporter {
+            camera,
+            is_json: self.format.json,
+            is_file,
+            outboxes,
+            pictures: self.save_strangers,
+            has_explained_grey: false,
+        })
+    }
+}
+
+impl Reporter {
+    /// Saves a stranger's best frame, if that was asked for. A failure is told, and does not hold up the event.
+    pub fn keep_picture(&self, visit: &Visit, identity: &mut Identity) {
+        let Some((folder, best)) =
+            self.pictures.as_ref().zip(visit.best.first()).filter(|_| identity.matched.is_none())
+        else {
+            return;
+        };
+        let file = folder.join(format!("{}-{}.jpg", Timestamp::now().strftime("%Y%m%dT%H%M%SZ"), visit.id));
+        match save(&file, &best.frame, Draft::create) {
+            Ok(()) => identity.picture = Some(file.display().to_string()),
+            Err(error) => eprintln!("{}", output::inert(&format!("{error:#}"))),
+        }
+    }
+
+    /// A visit that was never decided was no person, and has no events. `false` once no one reads the output.
+    pub fn report(&mut self, change: Change, visit: &Visit) -> Result<bool> {
+        let Some(identity) = visit.identity.clone() else { return Ok(true) };
+        let is_grey = identity.liveness.is_some_and(|liveness| liveness.reason == Some(LivenessReason::Grey));
+        if identity.kind == Kind::NotLive && is_grey && !std::mem::replace(&mut self.has_explained_grey, true) {
+            eprintln!(
+                "The picture is grey or infrared, in which a live face cannot be told from a photo, so no one is matched. \
+                 To match such faces anyway, printed photos included, pass --liveness refuse-fakes."
+            );
+        }
+        let position = if change == Change::Arrived { visit.first_seen } else { visit.last_seen };
+        let event = Event {
+            event: change,
+            identity,
+            id: format!("{}-{}", visit.id, output::name_of(change)),
+            visit: visit.id.clone(),
+            camera: self.camera.clone(),
+            at: format!("{:.3}", Timestamp::now()),
+            position: self.is_file.then_some((100.0 * position).round() / 100.0),
+        };
+        self.outboxes.iter().for_each(|outbox| outbox.send(&event));
+        Ok(output::offer(&if self.is_json { event.json() } else { event.describe() })? || !self.outboxes.is_empty())
+    }
+
+    /// Gives the last events time to be delivered, and fails if any event never was.
+    pub async fn close(self) -> Result<()> {
+        let counts = futures_util::future::try_join_all(self.outboxes.into_iter().map(Outbox::close)).await?;
+        let lost: usize = counts.into_iter().sum();
+        ensure!(lost == 0, "{lost} deliveries of events failed; each is printed above");
+        Ok(())
+    }
+}

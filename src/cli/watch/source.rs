@@ -1,0 +1,129 @@
+//! What is watched, and how ffmpeg is told to read it.
+
+use std::convert::Infallible;
+use std::path::{self, Path};
+use std::process::Command;
+use std::str::FromStr;
+
+use percent_encoding::percent_decode_str;
+
+use crate::cli::output::inert;
+use crate::cli::video::SCALE;
+
+/// How long ffmpeg waits for a camera, in microseconds.
+const NETWORK_TIMEOUT: &str = "10000000";
+
+/// A URL, a device or a file. A URL can hold a password in any part but its host, so this has no `Display`.
+#[derive(Clone)]
+pub struct Source(String);
+
+impl FromStr for Source {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(Self(text.to_owned()))
+    }
+}
+
+impl Source {
+    /// Whether it is a recording, which ends and can wait for us.
+    pub fn is_file(&self) -> bool {
+        self.scheme().is_none() && !self.is_device()
+    }
+
+    pub fn is_http(&self) -> bool {
+        self.scheme().is_some_and(|scheme| scheme.starts_with("http"))
+    }
+
+    /// The camera's host and port, or the file's name.
+    pub fn name(&self) -> String {
+        match self.0.split_once("://") {
+            // A password may hold any character, so all up to the last @ is taken for one.
+            Some((_, rest)) => {
+                let address = rest.rsplit('@').next().and_then(|rest| rest.split(['/', '?', '#']).next());
+                let is_address = |text: &&str| !text.contains(['&', '=']) && !self.has_at_sign_in_query();
+                address.filter(is_address).unwrap_or("camera").to_owned()
+            }
+            None => Path::new(&self.0).file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        }
+    }
+
+    /// A line of ffmpeg's, without the URL or any piece of it that could be secret.
+    pub fn redact(&self, line: &str) -> String {
+        let Some((_, rest)) = self.0.split_once("://") else { return inert(line) };
+        let name = self.name();
+        let pieces =
+            rest.split([':', '@', '/', '?', '&', '=']).filter(|piece| piece.len() > 2 && !name.contains(piece));
+        let secrets = pieces.flat_map(|piece| [piece.to_owned(), percent_decode_str(piece).decode_utf8_lossy().into()]);
+        inert(&secrets.fold(line.replace(&self.0, &name), |line, secret| line.replace(&secret, "***")))
+    }
+
+    /// ffmpeg, writing about `fps` frames a second to its output as PPM. A `snapshot` URL is fetched again for each.
+    pub fn command(&self, fps: f32, snapshot: bool) -> Command {
+        let mut command = Command::new("ffmpeg");
+        command.args(["-nostdin", "-v", "error"]);
+        match self.scheme().as_deref() {
+            Some("rtsp" | "rtsps") => command.args(["-rtsp_transport", "tcp", "-timeout", NETWORK_TIMEOUT]),
+            Some(_) if snapshot => command.args([
+                "-re",
+                "-f",
+                "image2",
+                "-pattern_type",
+                "none",
+                "-loop",
+                "1",
+                "-framerate",
+                &fps.to_string(),
+            ]),
+            // MJPEG carries no times of its own.
+            Some(_) => command.args(["-rw_timeout", NETWORK_TIMEOUT, "-use_wallclock_as_timestamps", "1"]),
+            None if self.is_device() => command.args(["-f", "v4l2"]),
+            None => &mut command,
+        };
+        let pace = if self.is_file() {
+            // The prefix keeps a name with a colon from being read as a protocol.
+            command.arg("-i").arg(format!("file:{}", path::absolute(&self.0).unwrap_or_default().display()));
+            format!("fps={fps}")
+        } else {
+            // These keep ffmpeg from holding frames back.
+            command.args(["-flags", "low_delay", "-analyzeduration", "500000", "-fpsprobesize", "0", "-i", &self.0]);
+            format!("select='isnan(prev_selected_t)+gte(t-prev_selected_t,{})'", 0.9 / fps)
+        };
+        command.args(["-map", "0:V:0", "-vf", &format!("{pace},{SCALE}"), "-fps_mode", "passthrough", "-threads", "1"]);
+        command.args(["-pix_fmt", "rgb24", "-c:v", "ppm", "-flush_packets", "1", "-f", "image2pipe", "-"]);
+        command
+    }
+
+    fn scheme(&self) -> Option<String> {
+        self.0.split_once("://").map(|(scheme, _)| scheme.to_lowercase())
+    }
+
+    fn is_device(&self) -> bool {
+        self.0.starts_with("/dev/video") || self.0.starts_with("/dev/v4l/")
+    }
+
+    fn has_at_sign_in_query(&self) -> bool {
+        self.0.split_once('?').is_some_and(|(_, query)| query.contains('@'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_part_of_a_url_that_may_be_a_password_is_shown() {
+        for (url, name) in [
+            ("rtsp://admin:hunter2@10.0.0.5:554/live", "10.0.0.5:554"),
+            ("rtsp://admin:x/y#hunter2@cam/live", "cam"),
+            ("http://cam/snap.jpg?user=admin&password=hunter%32", "cam"),
+            ("http://cam/snap.jpg?password=x@hunter2", "camera"),
+            ("rtsp://cam/user=admin_password=hunter2", "cam"),
+        ] {
+            let source: Source = url.parse().unwrap();
+            let line =
+                source.redact(&format!("{url}: refused; also {}", url.replace("%32", "2").replace("://", "+tcp://")));
+            assert!(source.name() == name && !line.contains("hunter") && line.contains("refused"), "{line}");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+// Boxes with names, over a photo or the camera's picture.
+
+import { el, isolated, placed } from "../ui/dom.js";
+import { nameOf } from "./liveness.js";
+
+/**
+ * @param {import("../api/types.js").Person} person
+ * @param {import("../api/types.js").Box} box
+ * @param {readonly number[]} size The picture's, in the units of the box.
+ */
+export function nameTag(person, box, size) {
+  const tag = el("div", `name-tag ${person.match === null ? "unknown" : "known"}`, isolated(nameOf(person)));
+  return placed(tag, box, size);
+}

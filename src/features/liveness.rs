@@ -1,0 +1,47 @@
+//! How likely a face is to be live rather than a picture of one, by MiniFASNet V2 (Minivision 2020).
+
+use std::fmt;
+
+use crate::models::{Model, Network, Tensor, WrongModel};
+use crate::registration::Surroundings;
+
+/// What the maker's weights give for [`pattern`]. The second class is the live one.
+const KNOWN_OUTPUT: [f32; 3] = [-0.6259, -0.1455, 0.7712];
+
+/// The network that scores faces for liveness.
+pub struct LivenessModel(Network);
+
+impl LivenessModel {
+    /// Takes the bytes of [`Model::Liveness`]'s file. There are several exports of it, so its output is checked too.
+    pub fn new(model: &[u8]) -> Result<Self, WrongModel> {
+        let model = Self(Network::load(Model::Liveness, model)?);
+        let is_known =
+            model.classify(pattern).iter().zip(KNOWN_OUTPUT).all(|(found, known)| (found - known).abs() < 0.01);
+        if is_known { Ok(model) } else { Err(WrongModel) }
+    }
+
+    /// From 0 for a picture to 1 for a live face, given the pixels of [`Surroundings::Seen`].
+    pub fn score(&self, pixels: &[u8]) -> f32 {
+        let pixels = pixels.as_chunks::<3>().0;
+        let classes = self.classify(|x, y| {
+            let [red, green, blue] = pixels[y * Surroundings::SIDE + x];
+            [blue, green, red].map(f32::from)
+        });
+        classes.iter().map(|class| (class - classes[1]).exp()).sum::<f32>().recip()
+    }
+
+    fn classify(&self, pixel: impl Fn(usize, usize) -> [f32; 3]) -> [f32; 3] {
+        let output = self.0.run(Tensor::from_fn([Surroundings::SIDE; 2], pixel)).remove(0);
+        [0, 1, 2].map(|class| output.pixel(0, 0)[class])
+    }
+}
+
+fn pattern(x: usize, y: usize) -> [f32; 3] {
+    [0, 1, 2].map(|channel| ((7 * x + 13 * y + 71 * channel) % 256) as f32)
+}
+
+impl fmt::Debug for LivenessModel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(Model::Liveness.file())
+    }
+}

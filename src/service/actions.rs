@@ -1,0 +1,115 @@
+//! What the audit trail and the metrics call the things that keys do.
+
+use super::clock::now;
+use super::{Caller, KeyName};
+use crate::decision::{Liveness, LivenessVerdict};
+use crate::store::{AuditWrite, GalleryKey, SubjectKey};
+
+/// How a search or a verification ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Match,
+    NoMatch,
+    Fake,
+    /// A live face was required, and the verdict was `unknown`.
+    NotLive,
+}
+
+impl Outcome {
+    pub fn of(is_near_enough: bool, liveness: Option<Liveness>) -> Self {
+        match liveness.filter(|liveness| liveness.refused).map(|liveness| liveness.verdict) {
+            Some(LivenessVerdict::Fake) => Self::Fake,
+            Some(_) => Self::NotLive,
+            None if is_near_enough => Self::Match,
+            None => Self::NoMatch,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Match => "match",
+            Self::NoMatch => "no-match",
+            Self::Fake => "fake",
+            Self::NotLive => "not-live",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    PutGallery,
+    EraseGallery,
+    Rebuild,
+    Export,
+    Import,
+    Enrol { is_checked: bool },
+    SetMetadata,
+    EraseSubject,
+    ViewPictures,
+    Identify(Outcome),
+    Verify(Outcome),
+    Recognize(Outcome),
+    Compare,
+    CreateKey,
+    RevokeKey,
+}
+
+impl Action {
+    fn name(self) -> String {
+        let name = match self {
+            Self::PutGallery => "put-gallery",
+            Self::EraseGallery => "erase-gallery",
+            Self::Rebuild => "rebuild",
+            Self::Export => "export",
+            Self::Import => "import",
+            Self::Enrol { is_checked: true } => "enrol",
+            Self::Enrol { is_checked: false } => "enrol-unchecked",
+            Self::SetMetadata => "set-metadata",
+            Self::EraseSubject => "erase-subject",
+            Self::ViewPictures => "view-pictures",
+            Self::Compare => "compare",
+            Self::CreateKey => "create-key",
+            Self::RevokeKey => "revoke-key",
+            Self::Identify(outcome) => return format!("identify-{}", outcome.as_str()),
+            Self::Verify(outcome) => return format!("verify-{}", outcome.as_str()),
+            Self::Recognize(outcome) => return format!("recognize-{}", outcome.as_str()),
+        };
+        name.to_owned()
+    }
+
+    /// The names of the actions that `word` stands for: a whole name, or its first or last part, such as `fake`.
+    pub fn named(word: &str) -> Vec<String> {
+        let outcomes = [Outcome::Match, Outcome::NoMatch, Outcome::Fake, Outcome::NotLive];
+        let decisions =
+            outcomes.into_iter().flat_map(|one| [Self::Identify(one), Self::Verify(one), Self::Recognize(one)]);
+        let enrolments = [true, false].map(|is_checked| Self::Enrol { is_checked });
+        let of_galleries = [Self::PutGallery, Self::EraseGallery, Self::Rebuild, Self::Export, Self::Import];
+        let others = [
+            Self::SetMetadata,
+            Self::EraseSubject,
+            Self::ViewPictures,
+            Self::Compare,
+            Self::CreateKey,
+            Self::RevokeKey,
+        ];
+        let names = decisions.chain(enrolments).chain(of_galleries).chain(others).map(Self::name);
+        names
+            .filter(|name| {
+                name == word || name.split_once('-').is_some_and(|(first, last)| first == word || last == word)
+            })
+            .collect()
+    }
+
+    pub fn by(self, caller: &Caller) -> AuditWrite {
+        let actor = caller.name.clone();
+        AuditWrite { at: now(), actor, action: self.name(), gallery: None, subject: None, key_name: None }
+    }
+
+    pub fn on(self, caller: &Caller, gallery: GalleryKey, subject: Option<SubjectKey>) -> AuditWrite {
+        AuditWrite { gallery: Some(gallery), subject, ..self.by(caller) }
+    }
+
+    pub fn on_key(self, caller: &Caller, key: &KeyName) -> AuditWrite {
+        AuditWrite { key_name: Some(key.to_string()), ..self.by(caller) }
+    }
+}

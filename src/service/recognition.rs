@@ -1,0 +1,212 @@
+//! Naming everyone in a photo, or in the frames of a clip.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::actions::{Action, Outcome};
+use super::answers::Candidate;
+use super::pool::Lane;
+use super::probes::{JudgedProbe, Plan, as_told_to};
+use super::scenes::SceneFace;
+use super::{Caller, GalleryName, ImageFaces, MatchOptions, Reason, Result, Service, Upload};
+use crate::decision::{Liveness, LivenessReason};
+use crate::features::{Embedding, Sample};
+use crate::imaging::Detection;
+use crate::models::Model;
+use crate::search::tracks::{self, Track};
+use crate::search::{Query, Ranking};
+use crate::store::SubjectKey;
+
+/// More images than these may hold enough faces to take over a second.
+const BRIEF_IMAGES: usize = 4;
+const SURE_SCORE: f32 = 0.85;
+
+/// Everyone in some images.
+#[derive(Serialize, ToSchema)]
+pub struct Recognition {
+    /// Strangers too, in the order that they first appear, from left to right.
+    pub people: Vec<Person>,
+    /// Subjects that the searches had to pass over, because their stored data is damaged. Not for a `match` key.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
+    pub images: Vec<ImageFaces>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Person {
+    /// The matched subject, or null.
+    #[serde(rename = "match")]
+    #[schema(required, example = "alice")]
+    pub matched: Option<String>,
+    /// Surest first. Their confidence allows for every person of the request. A `match` key gets only the match.
+    pub candidates: Vec<Candidate>,
+    pub liveness: Liveness,
+    /// Present if their faces are too small or too unclear to search with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub reason: Option<Reason>,
+    /// At most one in each image.
+    pub faces: Vec<Appearance>,
+}
+
+/// One face of a person.
+#[derive(Serialize, ToSchema)]
+pub struct Appearance {
+    /// The `index` of its image.
+    pub image: usize,
+    #[serde(flatten)]
+    pub face: Detection,
+}
+
+/// One person's faces, and the probe that they make.
+struct Followed {
+    faces: Vec<Appearance>,
+    probe: std::result::Result<JudgedProbe, Reason>,
+}
+
+/// A person whose search is done.
+struct Searched {
+    person: Person,
+    ranking: Ranking<SubjectKey>,
+}
+
+impl Service {
+    pub async fn recognize(
+        self: &Arc<Self>,
+        caller: &Caller,
+        gallery: &GalleryName,
+        uploads: Vec<Upload>,
+        options: &MatchOptions,
+        query: Query,
+    ) -> Result<Recognition> {
+        let gallery = self.find_gallery(gallery).await?;
+        let plan = options.plan(&gallery.recipe)?;
+        let (service, policy) = (self.clone(), plan.policy);
+        let turn = self.admit(caller, &gallery.recipe, &[&uploads]).await?;
+        let turn = if uploads.len() > BRIEF_IMAGES { turn.in_lane(Lane::Long) } else { turn };
+        self.await_models(&[Model::Detector]).await;
+        let job = move || {
+            // A recipe without the embedding still follows people by it, where the server has it.
+            let embeds = plan.recipe.has_embedding() || service.embedder.get().is_some();
+            let scenes = service.survey(&plan.recipe, plan.framing(), embeds, uploads)?;
+            let people: Vec<_> = follow(scenes.faces.into_iter().filter(is_a_face).collect())
+                .into_par_iter()
+                .map(|faces| Followed::new(&plan, faces))
+                .collect();
+            Ok((people, scenes.images, scenes.memory))
+        };
+        let (followed, images, _memory) = turn.run(job).await?;
+
+        let (turn, tries) = (turn.after_long_job(), followed.iter().filter(|one| one.probe.is_ok()).count());
+        let (bar, mut searched) = (1.0 - gallery.recipe.settings().false_match_rate.identify, Vec::new());
+        for Followed { faces, probe } in followed {
+            let liveness = Liveness::of(&[Err(LivenessReason::Off)], policy);
+            let mut person = Person { matched: None, candidates: Vec::new(), liveness, reason: None, faces };
+            let ranking = match probe {
+                Ok(JudgedProbe { probe, liveness }) => {
+                    person.liveness = liveness.unwrap_or(person.liveness);
+                    self.search(&gallery, &turn, probe, query).await?.into_one_of(tries, bar)
+                }
+                Err(reason) => {
+                    (person.reason, person.liveness.reason, person.liveness.refused) = (Some(reason), None, false);
+                    Ranking { matched: None, is_mixed: false, candidates: Vec::new() }
+                }
+            };
+            searched.push(Searched { person, ranking });
+        }
+        drop(turn);
+
+        let (mut people, mut best) = (Vec::new(), None);
+        for Searched { mut person, ranking } in one_person_to_a_subject(searched) {
+            let (key, outcome) = (ranking.matched, Outcome::of(ranking.matched.is_some(), Some(person.liveness)));
+            (person.matched, person.candidates) = self.name_candidates(caller, ranking, outcome).await?;
+            person.liveness = as_told_to(caller, person.liveness);
+            self.note(Action::Recognize(outcome).on(caller, gallery.key, key));
+            self.metrics.count_decision("recognize", outcome);
+            best = best.max(Some(outcome == Outcome::Match));
+            people.push(person);
+        }
+        best.into_iter().for_each(|matched| self.miss_runs.count(&caller.name, matched));
+        Ok(Recognition { people, damaged: self.damaged(caller, &gallery).await?, images })
+    }
+}
+
+/// The detector takes some hands and patterns for faces. It is unsure of those, and the embedder sees no face in them.
+fn is_a_face(face: &SceneFace) -> bool {
+    let is_seen = |(sample, _): &(Sample, _)| sample.embedding.as_ref().is_none_or(Embedding::shows_a_face);
+    face.detection.score >= SURE_SCORE || face.sample.as_ref().is_ok_and(is_seen)
+}
+
+/// Groups the faces by person. One without an embedding stands alone.
+fn follow(faces: Vec<SceneFace>) -> Vec<Vec<SceneFace>> {
+    let (mut people, mut tracks) = (Vec::<Vec<SceneFace>>::new(), Vec::<(usize, Track)>::new());
+    let mut faces = faces.into_iter().peekable();
+    while let Some(image) = faces.peek().map(|face| face.image) {
+        let frame: Vec<_> = std::iter::from_fn(|| faces.next_if(|face| face.image == image)).collect();
+        let embedding = |face: &SceneFace| face.sample.as_ref().ok()?.0.embedding.clone();
+        let embeddings: Vec<_> = frame.iter().map(embedding).collect();
+        let described =
+            frame.iter().zip(&embeddings).filter_map(|(face, one)| Some((face.detection.bounds, one.as_ref()?)));
+        let known: Vec<_> = tracks.iter().map(|(_, track)| track).collect();
+        let mut assigned = tracks::assign(&known, &described.collect::<Vec<_>>()).into_iter();
+        for (face, embedding) in frame.into_iter().zip(embeddings) {
+            let place = face.detection.bounds;
+            match embedding.map(|embedding| (assigned.next().flatten(), embedding)) {
+                Some((Some(at), embedding)) => {
+                    tracks[at].1.extend(place, &embedding);
+                    people[tracks[at].0].push(face);
+                }
+                new => {
+                    tracks.extend(new.map(|(_, embedding)| (people.len(), Track::new(place, &embedding))));
+                    people.push(vec![face]);
+                }
+            }
+        }
+    }
+    people
+}
+
+impl Followed {
+    fn new(plan: &Plan, faces: Vec<SceneFace>) -> Self {
+        let appearances = faces.iter().map(|face| Appearance { image: face.image, face: face.detection }).collect();
+        let images: std::result::Result<Vec<_>, _> = faces.into_iter().map(|face| face.sample).collect();
+        let encode = |images| {
+            plan.encode(plan.choose(images)).map_err(|cause| Reason { code: cause.code(), detail: cause.to_string() })
+        };
+        Self { faces: appearances, probe: images.and_then(encode) }
+    }
+}
+
+impl Searched {
+    /// The subject that the person is taken for, and how surely.
+    fn claim(&self) -> Option<(SubjectKey, f64)> {
+        let key = self.ranking.matched.filter(|_| !self.person.liveness.refused)?;
+        self.ranking.candidates.iter().find(|(one, _)| *one == key).map(|(_, comparison)| (key, comparison.chance))
+    }
+}
+
+/// Of those who match one subject, the surest keeps it. Another is the same person, who was lost and found again,
+/// unless both are in one frame.
+fn one_person_to_a_subject(mut people: Vec<Searched>) -> Vec<Searched> {
+    let chance = |one: &Searched| one.claim().map_or(1.0, |(_, chance)| chance);
+    people.sort_by(|a, b| chance(a).total_cmp(&chance(b)));
+    let mut kept = Vec::<Searched>::new();
+    for mut one in people {
+        let subject = one.claim().map(|(key, _)| key);
+        let surer = kept.iter_mut().find(|other| subject.is_some() && other.claim().map(|(key, _)| key) == subject);
+        if let Some(Searched { person: surer, .. }) = surer {
+            if !one.person.faces.iter().any(|face| surer.faces.iter().any(|other| other.image == face.image)) {
+                surer.faces.append(&mut one.person.faces);
+                surer.faces.sort_by_key(|face| face.image);
+                continue;
+            }
+            one.ranking.matched = None;
+        }
+        kept.push(one);
+    }
+    kept.sort_by_key(|one| (one.person.faces[0].image, one.person.faces[0].face.bounds.0[0] as u32));
+    kept
+}

@@ -1,0 +1,89 @@
+//! Every face of some images, with its sample and its liveness score.
+//!
+//! Everything here computes, so it runs on the pool.
+
+use rayon::prelude::*;
+
+use super::images::working_memory;
+use super::{Error, Hold, ImageFaces, ImageOutcome, Reason, Result, Service, Upload};
+use crate::decision::LivenessScore;
+use crate::features::Sample;
+use crate::imaging::{Colour, Detection};
+use crate::registration::{FoundFace, Framing};
+use crate::template::Recipe;
+
+/// Each must pass two networks.
+const MAX_FACES: usize = 2_000;
+/// The images whose faces are found before memory is set aside for them.
+const IMAGES_AT_ONCE: usize = 8;
+
+pub(super) struct Scenes {
+    pub memory: Hold,
+    pub images: Vec<ImageFaces>,
+    /// By image, then from left to right.
+    pub faces: Vec<SceneFace>,
+}
+
+pub(super) struct SceneFace {
+    pub image: usize,
+    pub detection: Detection,
+    /// With its embedding, or why there is none.
+    pub sample: std::result::Result<(Sample, LivenessScore), Reason>,
+}
+
+impl Service {
+    /// Without `embeds`, samples get no embeddings.
+    pub(super) fn survey(
+        &self,
+        recipe: &Recipe,
+        framing: Framing,
+        embeds: bool,
+        uploads: Vec<Upload>,
+    ) -> Result<Scenes> {
+        let (uploads, mut memory) = self.open_files(uploads, Colour::Kept)?;
+        let (mut images, mut found) = (Vec::new(), Vec::<(usize, FoundFace)>::new());
+        for batch in uploads.chunks(IMAGES_AT_ONCE) {
+            let _timer = self.metrics.time("register");
+            let register = |upload: &Upload| {
+                let file = upload.bytes.as_ref().map_err(Reason::clone)?;
+                self.registrar.register_everyone(file, framing).map_err(|refusal| self.reason(&refusal))
+            };
+            for (upload, faces) in batch.iter().zip(batch.par_iter().map(register).collect::<Vec<_>>()) {
+                let (index, reason, faces) = (images.len(), faces.as_ref().err().cloned(), faces.unwrap_or_default());
+                memory.grow(faces.len() * working_memory(recipe))?;
+                images.push(ImageFaces::new(
+                    index,
+                    upload.name.clone(),
+                    faces.iter().map(|face| face.0).collect(),
+                    reason,
+                ));
+                found.extend(faces.into_iter().map(|face| (index, face)));
+            }
+            if found.len() > MAX_FACES {
+                return Err(Error::TooManyFaces(MAX_FACES));
+            }
+        }
+        refuse_unless_any_was_read(&images)?;
+
+        let usable = found.iter().filter_map(|(_, (_, face))| face.as_ref().ok());
+        let (mut samples, surroundings): (Vec<_>, Vec<_>) =
+            usable.map(|face| (Sample::from(face.clone()), face.surroundings.clone())).unzip();
+        let embed = || if embeds { self.embed(&mut samples) } else { Ok(()) };
+        let (embedded, scores) = rayon::join(embed, || self.liveness_scores(&surroundings));
+        let mut samples = samples.into_iter().zip(embedded.and(scores)?);
+        let faces = found.into_iter().map(|(image, (detection, face))| {
+            let sample = face.map(|_| samples.next().expect("one for each usable face"));
+            SceneFace { image, detection, sample: sample.map_err(|refusal| Reason::from(&refusal)) }
+        });
+        let faces: Vec<_> = faces.collect();
+        Ok(Scenes { memory: memory.split(faces.len() * working_memory(recipe)), images, faces })
+    }
+}
+
+pub(super) fn refuse_unless_any_was_read(images: &[ImageFaces]) -> Result<()> {
+    if images.iter().any(|image| image.reason.is_none()) {
+        return Ok(());
+    }
+    let refused = |image: &ImageFaces| ImageOutcome::refused(image.index, image.name.clone(), image.reason.clone());
+    Err(Error::NoUsableImage(images.iter().map(refused).collect()))
+}
