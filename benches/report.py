@@ -14,8 +14,8 @@ RATIOS = [
     (("HTTP", "search stage, mean", "1000000 subjects"), ("FAISS", "search", "1000000 subjects")),
     (("library", "search", "1000000 subjects"), ("FAISS", "search", "1000000 subjects")),
     (("HTTP", "identify", "30000 subjects"), ("NumPy", "search", "30000 subjects")),
-    (("HTTP", "identify", "3 × 640x480"), ("OpenCV", "decode and detect", "3 × 640x480")),
-    (("HTTP", "identify", "3 × 12-megapixel"), ("OpenCV", "decode and detect", "3 × 12-megapixel")),
+    (("HTTP", "identify", "3 × 640x480"), ("OpenCV", "decode, detect and embed", "3 × 640x480")),
+    (("HTTP", "identify", "3 × 12-megapixel"), ("OpenCV", "decode, detect and embed", "3 × 12-megapixel")),
     (("library", "principal angles", None), ("SciPy", "principal angles", None)),
     (("library", "Karcher compression", None), ("NumPy", "Karcher compression", None)),
 ]

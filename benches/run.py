@@ -51,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="about two minutes: up to 10,000 subjects and 16 images")
     parser.add_argument("--models", type=Path, help="the folder of the models; without it, photos are left out")
+    parser.add_argument("--peer-embedder", type=Path, help="SFace with float weights, to time OpenCV on the photos")
     parser.add_argument("--faces", type=Path, help="real aligned crops, a folder for each person, to measure recall on")
     parser.add_argument("--sizes", type=int, nargs="+", help="the gallery sizes, ascending")
     options = parser.parse_args()
@@ -70,10 +71,9 @@ def main() -> None:
 
         peers.geometry(timings, folder / "crops", folder)
         bench.call_library("geometry", folder)
-        for kind in filter(lambda kind: kind.name != "crops", (folder / "sets").iterdir()):
-            peers.opencv_detect(
-                timings, options.models / "face_detection_yunet_2023mar.onnx", f"3 × {kind.name}", read(kind)[:3]
-            )
+        for kind in filter(lambda kind: options.peer_embedder and kind.name != "crops", (folder / "sets").iterdir()):
+            detector = options.models / "face_detection_yunet_2023mar.onnx"
+            peers.opencv_embed(timings, detector, options.peer_embedder, f"3 × {kind.name}", read(kind)[:3])
         bench.sets()
         for size in sizes:
             peers.faiss_scan(timings, size)

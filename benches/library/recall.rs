@@ -7,7 +7,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use facespan::face::{Alignment, Frame, Registrar};
-use facespan::search::{Distance, compare};
 use facespan::template::{Preset, Probe, Recipe, Template};
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -63,12 +62,11 @@ pub fn measure(faces: &Path, subjects: usize) -> Result<()> {
             let probes = probes(&recipe, &frames[ENROLLED..])?;
             for (kind, probe) in &probes {
                 let (tally, quick) = (tallies.entry(kind).or_default(), crowd.identify(probe, false));
-                let (nearest, found) = &quick.candidates[0];
-                // The exact search is slow, and can differ only if the true subject beats the nearest found.
-                let beaten = compare(probe, &known[person], Distance::default()).comparison.distance < found.distance;
+                let is_first = quick.candidates[0].0 == key;
                 tally.probes += 1;
-                tally.first += usize::from(*nearest == key);
-                tally.lost += usize::from(beaten && crowd.identify(probe, true).candidates[0].0 == key);
+                tally.first += usize::from(is_first);
+                // The exact search is slow, so it runs only when the shortlisted one has missed.
+                tally.lost += usize::from(!is_first && crowd.identify(probe, true).candidates[0].0 == key);
                 tally.matched += usize::from(quick.matched == Some(key));
             }
             crowd.index.remove(&key);
