@@ -1853,10 +1853,10 @@ components:
             doubt: 0.91
             mean:
             - 0.01
-            - 0.131
+            - 0.146
             spread:
-            - -2.358
-            - 0.338
+            - -2.357
+            - 0.318
       additionalProperties: false
     Enrolment:
       allOf:
