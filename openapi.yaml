@@ -10,6 +10,660 @@ servers:
 - url: .
   description: Wherever this document is served from
 paths:
+  /api/v1/detection/detect:
+    post:
+      tags:
+      - compreface
+      summary: Find the faces in a photo
+      description: 'Least role: `match`.'
+      operationId: detect_faces
+      parameters:
+      - name: limit
+        in: query
+        description: The most faces, biggest first. 0 is all.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 0
+          minimum: 0
+      - name: det_prob_threshold
+        in: query
+        description: Leave out the faces whose `probability` is lower.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 1
+          minimum: 0
+      - name: prediction_count
+        in: query
+        description: The most subjects for each face, or -1 for as many as there can be.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 1
+          minimum: -1
+      - name: face_plugins
+        in: query
+        description: A comma list. Only `landmarks` adds anything.
+        required: false
+        schema:
+          type: string
+      - name: status
+        in: query
+        description: Add `execution_time` and `plugins_versions`.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceBase64'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CompreFaceForm'
+        required: true
+      responses:
+        '200':
+          description: Each face
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceResults_CompreFaceFace'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/embeddings/recognize:
+    post:
+      tags:
+      - compreface
+      summary: Not offered
+      description: |-
+        Nor are the other routes for raw embeddings.
+
+        Least role: `match`.
+      operationId: recognize_embeddings
+      responses:
+        '400':
+          description: Always
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/faces:
+    get:
+      tags:
+      - compreface
+      summary: List the images
+      description: 'Least role: `enrol`.'
+      operationId: list_faces
+      parameters:
+      - name: page
+        in: query
+        description: From 0.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          minimum: 0
+      - name: size
+        in: query
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 20
+          minimum: 1
+      - name: subject
+        in: query
+        description: Only this subject's, unless it is empty.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: One page, by subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceImages'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+    post:
+      tags:
+      - compreface
+      summary: Add an image to a subject, which is created if need be
+      description: 'Least role: `enrol`.'
+      operationId: add_face
+      parameters:
+      - name: subject
+        in: query
+        required: false
+        schema:
+          type: string
+        example: alice
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceBase64'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CompreFaceForm'
+        required: true
+      responses:
+        '201':
+          description: The image
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceImage'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+    delete:
+      tags:
+      - compreface
+      summary: Erase a subject with its images
+      description: |-
+        Without `subject` it erases everyone, which needs an admin key.
+
+        Least role: `enrol`.
+      operationId: erase_faces_of
+      parameters:
+      - name: subject
+        in: query
+        required: false
+        schema:
+          type: string
+        example: alice
+      responses:
+        '200':
+          description: How many images there were
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceDeleted'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/faces/delete:
+    post:
+      tags:
+      - compreface
+      summary: Erase several images
+      description: 'Least role: `enrol`.'
+      operationId: erase_faces
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: array
+              items:
+                type: string
+        required: true
+      responses:
+        '200':
+          description: Those that there were
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  $ref: '#/components/schemas/CompreFaceImage'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/faces/{image_id}:
+    delete:
+      tags:
+      - compreface
+      summary: Erase an image
+      description: 'Least role: `enrol`.'
+      operationId: erase_face
+      parameters:
+      - name: image_id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: What was erased
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceImage'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/faces/{image_id}/img:
+    get:
+      tags:
+      - compreface
+      summary: Download the kept crop of an image
+      description: |-
+        `/api/v1/static/{api_key}/images/{image_id}` gives the same.
+
+        Least role: `admin`.
+      operationId: get_face
+      parameters:
+      - name: image_id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: A PNG, or nothing
+          content:
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/faces/{image_id}/verify:
+    post:
+      tags:
+      - compreface
+      summary: Verify each face of a photo against the subject of a stored image
+      description: 'Least role: `match`.'
+      operationId: verify_faces
+      parameters:
+      - name: image_id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      - name: limit
+        in: query
+        description: The most faces, biggest first. 0 is all.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 0
+          minimum: 0
+      - name: det_prob_threshold
+        in: query
+        description: Leave out the faces whose `probability` is lower.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 1
+          minimum: 0
+      - name: prediction_count
+        in: query
+        description: The most subjects for each face, or -1 for as many as there can be.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 1
+          minimum: -1
+      - name: face_plugins
+        in: query
+        description: A comma list. Only `landmarks` adds anything.
+        required: false
+        schema:
+          type: string
+      - name: status
+        in: query
+        description: Add `execution_time` and `plugins_versions`.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceBase64'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CompreFaceForm'
+        required: true
+      responses:
+        '200':
+          description: Each face, with `subject` and `similarity`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceResults_CompreFaceFace'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/recognize:
+    post:
+      tags:
+      - compreface
+      summary: Name everyone in a photo
+      description: 'Least role: `match`.'
+      operationId: recognize_faces
+      parameters:
+      - name: limit
+        in: query
+        description: The most faces, biggest first. 0 is all.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 0
+          minimum: 0
+      - name: det_prob_threshold
+        in: query
+        description: Leave out the faces whose `probability` is lower.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 1
+          minimum: 0
+      - name: prediction_count
+        in: query
+        description: The most subjects for each face, or -1 for as many as there can be.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 1
+          minimum: -1
+      - name: face_plugins
+        in: query
+        description: A comma list. Only `landmarks` adds anything.
+        required: false
+        schema:
+          type: string
+      - name: status
+        in: query
+        description: Add `execution_time` and `plugins_versions`.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceBase64'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CompreFaceForm'
+        required: true
+      responses:
+        '200':
+          description: Each face, with its `subjects`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceResults_CompreFaceFace'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/subjects:
+    get:
+      tags:
+      - compreface
+      summary: List the ids
+      description: 'Least role: `enrol`.'
+      operationId: list_ids
+      responses:
+        '200':
+          description: All of them, with images or without
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceSubjects'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+    post:
+      tags:
+      - compreface
+      summary: Reserve an id
+      description: 'Least role: `enrol`.'
+      operationId: add_id
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceSubject'
+        required: true
+      responses:
+        '201':
+          description: The id
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceSubject'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+    delete:
+      tags:
+      - compreface
+      summary: Erase every subject
+      description: 'Least role: `admin`.'
+      operationId: erase_all_ids
+      responses:
+        '200':
+          description: How many there were
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceDeleted'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/recognition/subjects/{subject}:
+    put:
+      tags:
+      - compreface
+      summary: Rename a subject, or merge it into another
+      description: 'Least role: `enrol`.'
+      operationId: rename_id
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+        example: alice
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceSubject'
+        required: true
+      responses:
+        '200':
+          description: Whether there was such a subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceUpdated'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+    delete:
+      tags:
+      - compreface
+      summary: Erase a subject
+      description: 'Least role: `enrol`.'
+      operationId: erase_id
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+        example: alice
+      responses:
+        '200':
+          description: Its id
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceSubject'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
+  /api/v1/verification/verify:
+    post:
+      tags:
+      - compreface
+      summary: Compare the face of one photo with each face of another
+      description: 'Least role: `match`.'
+      operationId: compare_faces
+      parameters:
+      - name: limit
+        in: query
+        description: The most faces, biggest first. 0 is all.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 0
+          minimum: 0
+      - name: det_prob_threshold
+        in: query
+        description: Leave out the faces whose `probability` is lower.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 1
+          minimum: 0
+      - name: prediction_count
+        in: query
+        description: The most subjects for each face, or -1 for as many as there can be.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 1
+          minimum: -1
+      - name: face_plugins
+        in: query
+        description: A comma list. Only `landmarks` adds anything.
+        required: false
+        schema:
+          type: string
+      - name: status
+        in: query
+        description: Add `execution_time` and `plugins_versions`.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CompreFaceBase64'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CompreFaceForm'
+        required: true
+      responses:
+        '200':
+          description: One pair
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceResults_CompreFacePair'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CompreFaceError'
+      security:
+      - x-api-key: []
   /healthz:
     get:
       tags:
@@ -433,6 +1087,54 @@ paths:
                 $ref: '#/components/schemas/Problem'
       security:
       - key: []
+  /v1/galleries/{gallery}/duplicates:
+    get:
+      tags:
+      - subjects
+      summary: Find subjects who are likely one person
+      description: 'Least role: `enrol`.'
+      operationId: list_duplicates
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name. `default` always exists.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        description: How many subjects to search with.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          default: 1000
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: The pairs that one page of subjects is in
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DuplicatePage'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
   /v1/galleries/{gallery}/export:
     get:
       tags:
@@ -768,7 +1470,7 @@ paths:
         example: default
       - name: search
         in: query
-        description: Only the ids that contain this text, in any case. It has no wildcards.
+        description: Only the ids that contain this text, whatever its case and accents. It has no wildcards.
         required: false
         schema:
           type: string
@@ -1090,6 +1792,46 @@ paths:
       security:
       - key: []
   /v1/galleries/{gallery}/subjects/{subject}/images:
+    get:
+      tags:
+      - subjects
+      summary: List a subject's images
+      description: 'Least role: `enrol`.'
+      operationId: list_images
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      responses:
+        '200':
+          description: All of them, in order of enrolment
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImageList'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
     put:
       tags:
       - subjects
@@ -1232,6 +1974,204 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Enrolment'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/images/{image}:
+    get:
+      tags:
+      - pictures
+      summary: Show one of a subject's images
+      description: |-
+        It is the kept colour crop, or the frame where there is none.
+
+        Least role: `admin`.
+      operationId: get_image
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      - name: image
+        in: path
+        description: The image's id, as the subject's list of images gives it.
+        required: true
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+        example: 5d41402abc4b2a76b9719d911017c592
+      responses:
+        '200':
+          description: A PNG
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+    delete:
+      tags:
+      - subjects
+      summary: Erase one image
+      description: |-
+        The template is made again from the rest. A subject's only image cannot be erased.
+
+        Least role: `enrol`.
+      operationId: erase_image
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      - name: image
+        in: path
+        description: The image's id, as the subject's list of images gives it.
+        required: true
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{32}$
+        example: 5d41402abc4b2a76b9719d911017c592
+      responses:
+        '202':
+          description: Erased, and gone from the files once a backup or another reader lets it
+        '204':
+          description: Erased, and gone from SQLite's files
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/portrait:
+    get:
+      tags:
+      - pictures
+      summary: Show a subject's first image
+      description: 'Least role: `admin`.'
+      operationId: get_portrait
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      responses:
+        '200':
+          description: A PNG
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: An error, told by its `code`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+  /v1/galleries/{gallery}/subjects/{subject}/rename:
+    post:
+      tags:
+      - subjects
+      summary: Rename a subject, or merge it into another
+      description: |-
+        A merge keeps the images, the metadata and the audit entries of both. Where their metadata differs, that of `to` stays.
+
+        Least role: `enrol`.
+      operationId: rename_subject
+      parameters:
+      - name: gallery
+        in: path
+        description: The gallery's name.
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: default
+      - name: subject
+        in: path
+        description: 'The subject''s id: any printable characters, percent-encoded.'
+        required: true
+        schema:
+          type: string
+          maxLength: 128
+          minLength: 1
+        example: alice
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RenameRequest'
+        required: true
+      responses:
+        '200':
+          description: The subject under its new id
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Subject'
         default:
           description: An error, told by its `code`
           content:
@@ -1628,6 +2568,271 @@ components:
           type: string
           contentEncoding: base64
           contentMediaType: image/png
+    CompreFaceBase64:
+      type: object
+      description: The same in base64.
+      properties:
+        file:
+          type:
+          - string
+          - 'null'
+        source_image:
+          type:
+          - string
+          - 'null'
+        target_image:
+          type:
+          - string
+          - 'null'
+    CompreFaceBox:
+      type: object
+      required:
+      - probability
+      - x_min
+      - y_min
+      - x_max
+      - y_max
+      properties:
+        probability:
+          type: number
+          format: float
+        x_min:
+          type: integer
+          format: int32
+        y_min:
+          type: integer
+          format: int32
+        x_max:
+          type: integer
+          format: int32
+        y_max:
+          type: integer
+          format: int32
+    CompreFaceDeleted:
+      type: object
+      required:
+      - deleted
+      properties:
+        deleted:
+          type: integer
+          format: int64
+          minimum: 0
+    CompreFaceError:
+      type: object
+      description: An error, as CompreFace words it.
+      required:
+      - message
+      - code
+      properties:
+        message:
+          type: string
+        code:
+          type: integer
+          format: int32
+          description: 28 means that the image shows no face.
+          minimum: 0
+    CompreFaceFace:
+      type: object
+      description: One face. Which of the other fields it has depends on the route and the options.
+      required:
+      - box
+      properties:
+        box:
+          $ref: '#/components/schemas/CompreFaceBox'
+        landmarks:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+              format: int32
+        subjects:
+          type: array
+          items:
+            $ref: '#/components/schemas/CompreFaceSimilarity'
+        subject:
+          type:
+          - string
+          - 'null'
+        similarity:
+          type:
+          - number
+          - 'null'
+          format: double
+        execution_time:
+          type:
+          - object
+          - 'null'
+          description: The whole request's milliseconds, under `detector`.
+    CompreFaceForm:
+      type: object
+      description: '`file`, or for a verification the other two.'
+      properties:
+        file:
+          $ref: '#/components/schemas/File'
+        source_image:
+          $ref: '#/components/schemas/File'
+        target_image:
+          $ref: '#/components/schemas/File'
+    CompreFaceImage:
+      type: object
+      required:
+      - image_id
+      - subject
+      properties:
+        image_id:
+          type: string
+          format: uuid
+        subject:
+          type: string
+    CompreFaceImages:
+      type: object
+      required:
+      - faces
+      - page_number
+      - page_size
+      - total_pages
+      - total_elements
+      properties:
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/CompreFaceImage'
+        page_number:
+          type: integer
+          format: int32
+          minimum: 0
+        page_size:
+          type: integer
+          format: int32
+          minimum: 0
+        total_pages:
+          type: integer
+          format: int64
+          minimum: 0
+        total_elements:
+          type: integer
+          format: int64
+          minimum: 0
+    CompreFacePair:
+      type: object
+      required:
+      - source_image_face
+      - face_matches
+      properties:
+        source_image_face:
+          $ref: '#/components/schemas/CompreFaceFace'
+        face_matches:
+          type: array
+          items:
+            $ref: '#/components/schemas/CompreFaceFace'
+    CompreFaceResults_CompreFaceFace:
+      type: object
+      required:
+      - result
+      properties:
+        result:
+          type: array
+          items:
+            type: object
+            description: One face. Which of the other fields it has depends on the route and the options.
+            required:
+            - box
+            properties:
+              box:
+                $ref: '#/components/schemas/CompreFaceBox'
+              landmarks:
+                type:
+                - array
+                - 'null'
+                items:
+                  type: array
+                  items:
+                    type: integer
+                    format: int32
+              subjects:
+                type: array
+                items:
+                  $ref: '#/components/schemas/CompreFaceSimilarity'
+              subject:
+                type:
+                - string
+                - 'null'
+              similarity:
+                type:
+                - number
+                - 'null'
+                format: double
+              execution_time:
+                type:
+                - object
+                - 'null'
+                description: The whole request's milliseconds, under `detector`.
+        plugins_versions:
+          type:
+          - object
+          - 'null'
+    CompreFaceResults_CompreFacePair:
+      type: object
+      required:
+      - result
+      properties:
+        result:
+          type: array
+          items:
+            type: object
+            required:
+            - source_image_face
+            - face_matches
+            properties:
+              source_image_face:
+                $ref: '#/components/schemas/CompreFaceFace'
+              face_matches:
+                type: array
+                items:
+                  $ref: '#/components/schemas/CompreFaceFace'
+        plugins_versions:
+          type:
+          - object
+          - 'null'
+    CompreFaceSimilarity:
+      type: object
+      required:
+      - subject
+      - similarity
+      properties:
+        subject:
+          type: string
+        similarity:
+          type: number
+          format: double
+          description: At least 0.9 for a match, and otherwise under 0.4.
+    CompreFaceSubject:
+      type: object
+      required:
+      - subject
+      properties:
+        subject:
+          type: string
+          example: alice
+    CompreFaceSubjects:
+      type: object
+      required:
+      - subjects
+      properties:
+        subjects:
+          type: array
+          items:
+            type: string
+    CompreFaceUpdated:
+      type: object
+      required:
+      - updated
+      properties:
+        updated:
+          type: boolean
     Compression:
       type: string
       description: How the span of a patch's images is reduced.
@@ -1796,6 +3001,41 @@ components:
         subject:
           type: string
           example: alice-smith
+        confidence:
+          type: number
+          format: double
+          example: 0.9999
+    DuplicatePage:
+      type: object
+      required:
+      - duplicates
+      - next_cursor
+      properties:
+        duplicates:
+          type: array
+          items:
+            $ref: '#/components/schemas/DuplicatePair'
+          description: Each pair comes once, on the page of its first subject. A page may be empty and still have a next one.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: The `cursor` of the next page, or null on the last.
+    DuplicatePair:
+      type: object
+      required:
+      - subjects
+      - confidence
+      properties:
+        subjects:
+          type: array
+          items:
+            type: string
+          example:
+          - alice
+          - alice-smith
+          maxItems: 2
+          minItems: 2
         confidence:
           type: number
           format: double
@@ -2094,6 +3334,15 @@ components:
         reason:
           $ref: '#/components/schemas/Reason'
           description: Present if the file could not be read.
+    ImageList:
+      type: object
+      required:
+      - images
+      properties:
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/StoredImage'
     ImageOutcome:
       type: object
       description: What became of one image.
@@ -2627,6 +3876,9 @@ components:
           items:
             type: string
           description: The patches that were covered, and so cannot be compared.
+        weak:
+          type: boolean
+          description: Whether the person is unlikely to be recognised from these images. `advice` says what to do.
         advice:
           type: string
           description: What to capture next, in a sentence.
@@ -2935,6 +4187,24 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ImageFaces'
+    RenameRequest:
+      type: object
+      required:
+      - to
+      properties:
+        to:
+          type: string
+          description: The new id.
+          example: alice-smith
+          maxLength: 128
+          minLength: 1
+        merge:
+          type: boolean
+          description: If `to` is taken, join this subject to that one. All its images must show the same person.
+        skip_check:
+          type: boolean
+          description: Merge without that check. It needs an admin key, and is audited.
+      additionalProperties: false
     Role:
       type: string
       description: Each role may do all that those before it may.
@@ -3092,6 +4362,21 @@ components:
           description: Radians that a patch must gain for each squared step away from the face's shift.
           default: 0.05000000074505806
       additionalProperties: false
+    StoredImage:
+      type: object
+      description: One image of a subject.
+      required:
+      - id
+      - index
+      properties:
+        id:
+          type: string
+          description: It never changes.
+          example: 5d41402abc4b2a76b9719d911017c592
+        index:
+          type: integer
+          description: Its place in the order of enrolment, from 0.
+          minimum: 0
     Subject:
       type: object
       description: An enrolled person.
@@ -3191,6 +4476,10 @@ components:
     key:
       type: http
       scheme: bearer
+    x-api-key:
+      type: apiKey
+      in: header
+      name: x-api-key
 tags:
 - name: galleries
   description: A gallery holds subjects that share one recipe.
@@ -3202,5 +4491,7 @@ tags:
   description: What is stored of a subject, as PNG files.
 - name: access
   description: API keys, and the trail of what they did.
+- name: compreface
+  description: CompreFace's API, on the key's only gallery or else on `default`.
 - name: operations
   description: These need no key.

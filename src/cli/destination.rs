@@ -39,6 +39,11 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// For adding photos, with every check.
+    pub fn of_photos(gallery: InGallery) -> Self {
+        Self { gallery, aligned: false, replace: false, skip_check: false }
+    }
+
     pub fn gallery(&self) -> &GalleryName {
         &self.gallery.name
     }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::client::Connection;
+use super::compreface::CompreFace;
 use super::galleries::InGallery;
 use super::output::Format;
 use super::safeguards::{Overwrite, unless_interrupted, unwritable};
@@ -37,17 +39,23 @@ pub struct Export {
     connection: Connection,
 }
 
-/// Make a gallery of an exported file
+/// Make a gallery of an exported file, or copy the people of a running CompreFace
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   facespan import --gallery lab lab.facespan
   facespan import --gallery lab --url https://faces.example lab.facespan
+  facespan import --compreface http://compreface.local:8000 --compreface-key KEY
 
-The gallery must be new or empty.")]
+For a file, the gallery must be new or empty. Copying from CompreFace adds to it, and is safe to run again.
+
+Exit codes: 0 done, 1 someone from CompreFace was skipped, 2 error.")]
 pub struct Import {
     /// A file from `facespan export`
-    file: PathBuf,
+    #[arg(required_unless_present = "compreface", conflicts_with = "compreface")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    source: CompreFace,
     #[command(flatten)]
     gallery: InGallery,
     #[command(flatten)]
@@ -78,13 +86,14 @@ impl Export {
 }
 
 impl Import {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self) -> Result<ExitCode> {
         let client = self.connection.client()?;
-        ensure!(!self.file.is_dir(), "{} is a folder; `facespan enroll-all` takes those", self.file.display());
-        let file = tokio::fs::File::open(&self.file).await;
-        let file = file.with_context(|| format!("cannot read {}", self.file.display()))?;
+        let Some(path) = &self.file else { return self.source.copy(&client, self.gallery, &self.format).await };
+        ensure!(!path.is_dir(), "{} is a folder; `facespan enroll-all` takes those", path.display());
+        let file = tokio::fs::File::open(path).await.with_context(|| format!("cannot read {}", path.display()))?;
         let reply = client.json(client.in_gallery(Method::POST, &self.gallery.name, &["import"]).body(file)).await?;
         let count = usize::deserialize(&reply["subjects"])?;
-        self.format.print(&reply, &format!("Imported {}. Subjects: {count}.", self.gallery.name))
+        self.format.print(&reply, &format!("Imported {}. Subjects: {count}.", self.gallery.name))?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -42,11 +42,16 @@ pub async fn print_pages<R: Row>(client: &Client, first: RequestBuilder, limit: 
         for id in page["damaged"].as_array().into_iter().flatten().filter_map(Value::as_str) {
             eprintln!("{} is damaged, and is not listed.", output::inert(id));
         }
-        let start = if cursor.is_null() { format!("{{\"{}\": [", R::LIST) } else { String::new() };
+        let is_first = left == limit;
         (left, cursor) = (left.saturating_sub(items.len()), page["next_cursor"].clone());
         let is_last = left == 0 || cursor.is_null();
+        // An empty page is printed only to end the list, or to say that there is none.
+        if items.is_empty() && !(is_last && (format.json || is_first)) {
+            if is_last { return Ok(()) } else { continue }
+        }
         let text = if format.json {
-            let comma = if start.is_empty() && !items.is_empty() { "," } else { "" };
+            let start = if is_first { format!("{{\"{}\": [", R::LIST) } else { String::new() };
+            let comma = if !is_first && !items.is_empty() { "," } else { "" };
             let lines: Vec<_> = items.iter().map(Value::to_string).collect();
             format!("{start}{comma}{}{}", lines.join(",\n"), if is_last { "]}" } else { "" })
         } else {

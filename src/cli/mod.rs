@@ -5,6 +5,8 @@ mod backup;
 mod check;
 mod client;
 mod completions;
+mod compreface;
+mod corrections;
 mod demo;
 mod destination;
 mod detect;
@@ -128,7 +130,7 @@ impl Command {
             Self::Galleries(galleries) => galleries.run().await,
             Self::Rebuild(rebuild) => rebuild.run().await,
             Self::Export(export) => export.run().await,
-            Self::Import(import) => import.run().await,
+            Self::Import(import) => return import.run().await,
             Self::Restore(restore) => restore.run().await,
             Self::Keys(keys) => keys.run().await,
             Self::Audit(audit) => audit.run().await,

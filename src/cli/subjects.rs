@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{Client, Connection, Problem};
+use super::corrections::Correction;
 use super::galleries::InGallery;
 use super::listing::{self, Row};
 use super::output::{self, Format};
@@ -20,7 +21,7 @@ use crate::enrolment::Quality;
 use crate::service::{Metadata, SubjectId};
 use crate::template::Report;
 
-/// List, inspect, annotate and erase enrolled people
+/// List, inspect, correct and erase enrolled people
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -45,7 +46,7 @@ enum Action {
         after_help = "Examples:\n  facespan subjects list\n  facespan subjects list --gallery lab --search ali --json"
     )]
     List {
-        /// Only the ids that contain this, in either case
+        /// Only the ids that contain this, whatever its case and accents
         #[arg(long, env = "FACESPAN_SEARCH", value_name = "TEXT")]
         search: Option<String>,
         /// The most subjects to show [default: all]
@@ -75,6 +76,8 @@ enum Action {
         /// The folder to create
         folder: PathBuf,
     },
+    #[command(flatten)]
+    Correct(Correction),
     /// Erase a subject, with its frames, template and metadata
     #[command(
         after_help = "Examples:\n  facespan subjects erase --gallery lab alice\n  facespan subjects erase --yes bob"
@@ -118,6 +121,7 @@ impl Subjects {
                 client.erase(client.on_subject(Method::DELETE, gallery, &subject, &[])).await?;
                 return self.format.print(&json!({"erased": subject}), &format!("Erased {subject} from {gallery}."));
             }
+            Action::Correct(correction) => return correction.run(&client, gallery, &self.format).await,
             Action::Show { subject } => client.json(client.on_subject(Method::GET, gallery, &subject, &[])).await?,
             Action::SetMetadata { subject, metadata } => {
                 let request = client.on_subject(Method::PATCH, gallery, &subject, &[]);

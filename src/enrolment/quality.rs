@@ -15,6 +15,9 @@ const CLEAR_FACE: f32 = 9.5;
 /// More photos than this add little to the embedding.
 const ENOUGH_PHOTOS: usize = 5;
 const GOOD: &str = "This set is good as it is.";
+const ONLY_GREY: &str =
+    "Only grey frames of this person were kept. Add their photos again, and they will be recognised more often.";
+const UNCLEAR: &str = "The face is hard to make out. Add a sharp, well-lit photo that shows all of it from the front.";
 
 /// The grade of a subject's images.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -29,6 +32,9 @@ pub struct Quality {
     pub registration_error: f32,
     /// The patches that were covered, and so cannot be compared.
     pub covered: Vec<String>,
+    /// Whether the person is unlikely to be recognised from these images. `advice` says what to do.
+    #[serde(default)]
+    pub weak: bool,
     /// What to capture next, in a sentence.
     #[schema(example = "This set is good as it is.")]
     pub advice: String,
@@ -44,11 +50,16 @@ impl Quality {
             light_variation: lighting.variation,
             registration_error,
             covered: absent.map(|(patch, _)| patch.name.clone()).collect(),
+            weak: false,
             advice: String::new(),
         };
         quality.advice = match samples.iter().any(|sample| sample.embedding.is_some()) && recipe.has_embedding() {
             true => quality.advice_with_embedding(recipe, samples, template).into(),
             false => quality.advice_for_patches(recipe, &lighting),
+        };
+        quality.weak = match recipe.has_embedding() {
+            true => [ONLY_GREY, UNCLEAR].contains(&quality.advice.as_str()),
+            false => 2 * quality.covered.len() > recipe.settings().patches.len(),
         };
         quality
     }
@@ -57,9 +68,9 @@ impl Quality {
     fn advice_with_embedding(&self, recipe: &Recipe, samples: &[Sample], template: &Template) -> &'static str {
         let is_clear = |sample: &Sample| sample.embedding.as_ref().is_some_and(|one| one.strength() >= CLEAR_FACE);
         if recipe.settings().alignment == Alignment::Detect && samples.iter().all(|sample| sample.crop.is_none()) {
-            "Only grey frames of this person were kept. Add their photos again, and they will be recognised more often."
+            ONLY_GREY
         } else if template.embedding.is_none() || !samples.iter().any(is_clear) {
-            "The face is hard to make out. Add a sharp, well-lit photo that shows all of it from the front."
+            UNCLEAR
         } else if 2 * self.covered.len() > recipe.settings().patches.len() {
             "This is usable, but much of the face is covered or in shadow. A photo that shows all of it will help."
         } else if self.images < ENOUGH_PHOTOS {

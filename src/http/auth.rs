@@ -1,9 +1,9 @@
-//! Who is calling, and whether their key allows the route.
+//! Who is calling, and whether their key allows the route. The service checks the gallery.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::extract::{ConnectInfo, MatchedPath, RawPathParams, Request, State};
+use axum::extract::{ConnectInfo, MatchedPath, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -48,6 +48,8 @@ pub fn least_role(method: &Method, route: &str) -> Role {
         }
         ("/v1/caller" | "/v1/galleries", _) | (_, Some("")) if reads => Role::Match,
         (_, Some("/subjects" | "/subjects/{subject}" | "/subjects/{subject}/images")) => Role::Enrol,
+        (_, Some("/duplicates" | "/subjects/{subject}/rename")) => Role::Enrol,
+        (_, Some("/subjects/{subject}/images/{image}")) if !reads => Role::Enrol,
         _ => Role::Admin,
     }
 }
@@ -57,33 +59,40 @@ pub async fn admit(
     State(gate): State<Gate>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     route: MatchedPath,
-    parameters: std::result::Result<RawPathParams, axum::extract::rejection::RawPathParamsRejection>,
-    mut request: Request,
+    request: Request,
     next: Next,
 ) -> Result<Response> {
-    // A replica that is behind might know a key that has been revoked.
-    gate.service.ready().await?;
-    let caller = gate.caller(request.headers(), client).await?;
-    caller.spend_request()?;
-    caller.require_role(least_role(request.method(), route.as_str()))?;
-    let bad_path = |cause: &dyn std::fmt::Display| Problem::of_status(StatusCode::BAD_REQUEST, cause);
-    let parameters = parameters.map_err(|error| bad_path(&error))?;
-    if let Some((_, gallery)) = parameters.iter().find(|(name, _)| *name == "gallery") {
-        caller.require_gallery(&gallery.parse().map_err(|error| bad_path(&error))?)?;
-    }
-    request.extensions_mut().insert(caller);
-    let mut response = next.run(request).await;
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    response.extensions_mut().insert(Keyed);
-    Ok(response)
+    let (key, role) = (bearer(request.headers()).map(<[u8]>::to_vec), least_role(request.method(), route.as_str()));
+    gate.pass(key.as_deref(), client, role, request, next).await
 }
 
 impl Gate {
-    async fn caller(&self, headers: &HeaderMap, client: SocketAddr) -> Result<Caller> {
+    /// Runs a request whose `key` has at least this `role`.
+    pub async fn pass(
+        &self,
+        key: Option<&[u8]>,
+        client: SocketAddr,
+        role: Role,
+        mut request: Request,
+        next: Next,
+    ) -> Result<Response> {
+        // A replica that is behind might know a key that has been revoked.
+        self.service.ready().await?;
+        let caller = self.caller(key, request.headers(), client).await?;
+        caller.spend_request()?;
+        caller.require_role(role)?;
+        request.extensions_mut().insert(caller);
+        let mut response = next.run(request).await;
+        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        response.extensions_mut().insert(Keyed);
+        Ok(response)
+    }
+
+    async fn caller(&self, key: Option<&[u8]>, headers: &HeaderMap, client: SocketAddr) -> Result<Caller> {
         let Access::Key(owner) = &self.access else {
             return self.origins.refuse_other_sites(headers).map(|()| Rights::anonymous());
         };
-        let caller = match bearer(headers).map(blake3::hash) {
+        let caller = match key.map(blake3::hash) {
             Some(hash) if hash == *owner => Some(Rights::owner()),
             Some(hash) => self.service.caller(&hash).await,
             None => None,

@@ -99,9 +99,10 @@ async fn put_gallery(
 )]
 async fn get_gallery(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(path): Path<GalleryPath>,
 ) -> Result<Json<GallerySummary>> {
-    Ok(Json(service.gallery(&path.gallery).await?))
+    Ok(Json(service.gallery(&caller, &path.gallery).await?))
 }
 
 /// Erase a gallery

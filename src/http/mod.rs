@@ -1,8 +1,10 @@
 //! The HTTP API: routes, wire formats, keys, limits and metrics.
 
 mod auth;
+mod compreface;
 mod connections;
 mod console;
+mod corrections;
 mod detect;
 mod eviction;
 mod extract;
@@ -69,7 +71,7 @@ impl FromRef<AppState> for Arc<Service> {
 
 /// The routes that need a key and are limited in size and time.
 fn keyed_routes() -> OpenApiRouter<AppState> {
-    let stored = galleries::routes().merge(subjects::routes()).merge(pictures::routes());
+    let stored = galleries::routes().merge(subjects::routes()).merge(corrections::routes()).merge(pictures::routes());
     stored.merge(matching::routes()).merge(detect::routes()).merge(keys::routes())
 }
 
@@ -78,12 +80,19 @@ pub fn router(service: Arc<Service>, config: Config) -> Router {
     let state = AppState { service: service.clone(), metrics: metrics.clone() };
     let cors = config.origins.cors();
     let gate = auth::Gate { service, access: config.access, origins: config.origins };
-    let keyed = keyed_routes()
-        .layer(RequestBodyLimitLayer::new(config.max_request_bytes))
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, config.request_timeout))
+    let limited = |routes: OpenApiRouter<AppState>| {
+        routes
+            .layer(RequestBodyLimitLayer::new(config.max_request_bytes))
+            .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, config.request_timeout))
+    };
+    let keyed = limited(keyed_routes())
         .merge(transfers::routes())
-        .route_layer(middleware::from_fn_with_state(gate, auth::admit));
-    let api = Router::from(keyed.merge(operations::routes())).with_state(state);
+        .route_layer(middleware::from_fn_with_state(gate.clone(), auth::admit));
+    let compatible = Router::from(limited(compreface::routes()))
+        .route_layer(middleware::from_fn_with_state(gate, compreface::admit))
+        .merge(compreface::open_routes(config.max_request_bytes))
+        .route_layer(middleware::map_response_with_state(config.max_request_bytes, compreface::translate));
+    let api = Router::from(keyed.merge(operations::routes())).merge(compatible).with_state(state);
     let trace = TraceLayer::new_for_http()
         .make_span_with(request_span)
         .on_response(DefaultOnResponse::new().level(Level::INFO))

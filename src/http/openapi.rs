@@ -8,11 +8,12 @@ use swagger_ui_dist::{ApiDefinition, OpenApiSource};
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa::OpenApi;
 use utoipa::openapi::path::{Operation, PathItem};
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, Ref, ResponseBuilder};
+use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 
 use super::problem::{self, Problem};
-use super::{auth, keyed_routes, operations, transfers};
+use super::{auth, compreface, keyed_routes, operations, transfers};
+use crate::service::Role;
 use crate::template::Feature;
 
 /// The browser itself then refuses any request to another origin.
@@ -35,43 +36,52 @@ const DOCS_PAGE: &str = r##"<!doctype html>
 #[openapi(
     info(title = "facespan"),
     servers((url = ".", description = "Wherever this document is served from")),
-    components(schemas(Problem, Feature)),
+    components(schemas(Problem, Feature, compreface::Fault)),
     tags(
         (name = "galleries", description = "A gallery holds subjects that share one recipe."),
         (name = "subjects", description = "A subject is one person's enrolled images."),
         (name = "matching", description = "Distances are in radians by default; smaller is nearer."),
         (name = "pictures", description = "What is stored of a subject, as PNG files."),
         (name = "access", description = "API keys, and the trail of what they did."),
+        (name = "compreface", description = "CompreFace's API, on the key's only gallery or else on `default`."),
         (name = "operations", description = "These need no key."),
     )
 )]
 struct Document;
 
 pub fn openapi_yaml() -> String {
-    let mut document = Document::openapi();
-    document.merge(keyed_routes().merge(transfers::routes()).into_openapi());
+    let mut own = keyed_routes().merge(transfers::routes()).into_openapi();
+    describe_access(&mut own, "key", auth::least_role);
+    own.merge(operations::routes().into_openapi());
+    describe_errors(&mut own, problem::CONTENT_TYPE, "Problem");
+    let mut compatible = compreface::routes().into_openapi();
+    describe_access(&mut compatible, "x-api-key", compreface::least_role);
+    describe_errors(&mut compatible, "application/json", "CompreFaceError");
+
+    let mut document = Document::openapi().merge_from(own).merge_from(compatible);
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("key", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    components.add_security_scheme("x-api-key", SecurityScheme::ApiKey(ApiKey::Header(ApiKeyValue::new("x-api-key"))));
+    document.to_yaml().expect("the document is plain data")
+}
+
+fn describe_access(document: &mut openapi::OpenApi, scheme: &str, least_role: fn(&Method, &str) -> Role) {
     for (route, item) in &mut document.paths.paths {
         for (method, operation) in operations_of(item) {
-            let role = auth::least_role(&method, route).as_str();
+            let role = least_role(&method, route).as_str();
             let about = operation.description.take().unwrap_or_default();
             operation.description = Some(format!("{about}\n\nLeast role: `{role}`.").trim_start().to_owned());
-            operation.security = Some(vec![SecurityRequirement::new("key", [""; 0])]);
+            operation.security = Some(vec![SecurityRequirement::new(scheme, [""; 0])]);
         }
     }
-    document.merge(operations::routes().into_openapi());
+}
 
-    let content = Content::new(Some(Ref::from_schema_name("Problem")));
+fn describe_errors(document: &mut openapi::OpenApi, content_type: &str, schema: &str) {
     let error = ResponseBuilder::new().description("An error, told by its `code`");
-    let error = error.content(problem::CONTENT_TYPE, content).build();
+    let error = error.content(content_type, Content::new(Some(Ref::from_schema_name(schema)))).build();
     for (_, operation) in document.paths.paths.values_mut().flat_map(operations_of) {
-        let responses = &mut operation.responses.responses;
-        responses.insert("default".to_owned(), error.clone().into());
+        operation.responses.responses.insert("default".to_owned(), error.clone().into());
     }
-
-    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    let components = document.components.get_or_insert_default();
-    components.add_security_scheme("key", bearer);
-    document.to_yaml().expect("the document is plain data")
 }
 
 fn operations_of(path: &mut PathItem) -> impl Iterator<Item = (Method, &mut Operation)> {

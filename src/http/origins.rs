@@ -11,6 +11,8 @@ use tower_http::cors::CorsLayer;
 use super::problem::{Problem, Result};
 
 const PREFLIGHT_LIFE: Duration = Duration::from_secs(600);
+/// Where CompreFace's clients put their key.
+pub(super) const KEY_HEADER: HeaderName = HeaderName::from_static("x-api-key");
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 /// The other sites whose pages are let in, such as `https://kiosk.example`.
@@ -23,7 +25,7 @@ impl Origins {
         let layer = CorsLayer::new()
             .allow_origin(self.0.to_vec())
             .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
-            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, REQUEST_ID])
+            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, REQUEST_ID, KEY_HEADER])
             .expose_headers([header::RETRY_AFTER, REQUEST_ID])
             .max_age(PREFLIGHT_LIFE);
         (!self.0.is_empty()).then_some(layer)

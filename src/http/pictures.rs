@@ -15,13 +15,18 @@ use super::AppState;
 use super::extract::Binary;
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
-use super::subjects::SubjectPath;
-use crate::service::{Caller, Explanation, Service};
+use super::subjects::{ImagePath, SubjectPath};
+use crate::service::{Caller, Explanation, SamplePicture, Service};
 
 const PNG: [(header::HeaderName, &str); 1] = [(header::CONTENT_TYPE, "image/png")];
 
 pub fn routes() -> OpenApiRouter<AppState> {
-    OpenApiRouter::new().routes(routes!(explain)).routes(routes!(get_basis)).routes(routes!(get_frame))
+    OpenApiRouter::new()
+        .routes(routes!(explain))
+        .routes(routes!(get_basis))
+        .routes(routes!(get_frame))
+        .routes(routes!(get_image))
+        .routes(routes!(get_portrait))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -91,5 +96,36 @@ async fn get_frame(
     Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
     Path(FramePath { index }): Path<FramePath>,
 ) -> Result<impl IntoResponse> {
-    Ok((PNG, service.frame_picture(&caller, &gallery, &subject, index).await?))
+    Ok((PNG, service.sample_picture(&caller, &gallery, &subject, SamplePicture::Frame(index)).await?))
+}
+
+/// Show one of a subject's images
+///
+/// It is the kept colour crop, or the frame where there is none.
+#[utoipa::path(
+    get, path = "/v1/galleries/{gallery}/subjects/{subject}/images/{image}", tag = "pictures",
+    params(SubjectPath, ImagePath),
+    responses((status = OK, description = "A PNG", content((Binary = "image/png"), (Binary = "application/octet-stream"))))
+)]
+async fn get_image(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
+    Path(ImagePath { image }): Path<ImagePath>,
+) -> Result<impl IntoResponse> {
+    Ok((PNG, service.sample_picture(&caller, &gallery, &subject, SamplePicture::Image(image)).await?))
+}
+
+/// Show a subject's first image
+#[utoipa::path(
+    get, path = "/v1/galleries/{gallery}/subjects/{subject}/portrait", tag = "pictures",
+    params(SubjectPath),
+    responses((status = OK, description = "A PNG", content((Binary = "image/png"), (Binary = "application/octet-stream"))))
+)]
+async fn get_portrait(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(SubjectPath { gallery, subject }): Path<SubjectPath>,
+) -> Result<impl IntoResponse> {
+    Ok((PNG, service.sample_picture(&caller, &gallery, &subject, SamplePicture::Portrait).await?))
 }

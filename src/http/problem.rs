@@ -63,7 +63,7 @@ pub struct Problem {
 
 /// Marks a response that needs no rewriting.
 #[derive(Clone)]
-struct Final;
+pub struct Final;
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, detail: impl ToString) -> Self {
@@ -122,6 +122,9 @@ impl From<Error> for Problem {
         let (status, code) = match &error {
             Error::GalleryNotFound(_) => (StatusCode::NOT_FOUND, "gallery-not-found"),
             Error::SubjectNotFound(_) => (StatusCode::NOT_FOUND, "subject-not-found"),
+            Error::ImageNotFound => (StatusCode::NOT_FOUND, "image-not-found"),
+            Error::LastImage => (StatusCode::CONFLICT, "last-image"),
+            Error::SubjectExists(_) => (StatusCode::CONFLICT, "subject-exists"),
             Error::RecipeConflict(_) => (StatusCode::CONFLICT, "recipe-conflict"),
             Error::GalleryChanged | Error::GalleryBusy => (StatusCode::CONFLICT, "gallery-changed"),
             Error::GalleryUnreadable { .. } => (StatusCode::CONFLICT, "gallery-unreadable"),

@@ -16,7 +16,8 @@ use super::galleries::{GalleryPath, created_or_ok, status_of};
 use super::problem::Result;
 use super::sets::{ImageSet, SetForm, SetJson};
 use crate::service::{
-    Caller, Cursor, EnrolOptions, Enrolment, GalleryName, Metadata, Mode, Service, Subject, SubjectId, SubjectPage,
+    Caller, Cursor, EnrolOptions, Enrolment, GalleryName, ImageId, Metadata, Mode, Service, Subject, SubjectId,
+    SubjectPage,
 };
 
 pub fn routes() -> OpenApiRouter<AppState> {
@@ -39,10 +40,18 @@ pub struct SubjectPath {
 }
 
 #[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct ImagePath {
+    /// The image's id, as the subject's list of images gives it.
+    #[param(value_type = String, example = "5d41402abc4b2a76b9719d911017c592", pattern = "^[0-9a-f]{32}$")]
+    pub image: ImageId,
+}
+
+#[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 struct PageQuery {
-    /// Only the ids that contain this text, in any case. It has no wildcards.
+    /// Only the ids that contain this text, whatever its case and accents. It has no wildcards.
     search: Option<String>,
     /// The `next_cursor` of the page before.
     #[serde(default)]
@@ -136,10 +145,11 @@ async fn enrol(
 )]
 async fn list_subjects(
     State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
     Path(GalleryPath { gallery }): Path<GalleryPath>,
     Query(PageQuery { search, cursor, limit }): Query<PageQuery>,
 ) -> Result<Json<SubjectPage>> {
-    Ok(Json(service.subjects(&gallery, &search.unwrap_or_default(), &cursor, limit.0).await?))
+    Ok(Json(service.subjects(&caller, &gallery, &search.unwrap_or_default(), &cursor, limit.0).await?))
 }
 
 /// Read a subject
@@ -148,8 +158,12 @@ async fn list_subjects(
     params(SubjectPath),
     responses((status = OK, description = "The subject", body = Subject))
 )]
-async fn get_subject(State(service): State<Arc<Service>>, Path(path): Path<SubjectPath>) -> Result<Json<Subject>> {
-    Ok(Json(service.subject(&path.gallery, &path.subject).await?))
+async fn get_subject(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(path): Path<SubjectPath>,
+) -> Result<Json<Subject>> {
+    Ok(Json(service.subject(&caller, &path.gallery, &path.subject).await?))
 }
 
 /// Set a subject's metadata

@@ -81,7 +81,7 @@ async fn rebuild_gallery(
     if in_place && skip_failed {
         return Err(Problem::invalid_body("`skip_failed` would lose subjects under `in_place`; erase them instead"));
     }
-    let source = service.gallery(&gallery).await?.recipe;
+    let source = service.gallery(&caller, &gallery).await?.recipe;
     let recipe = if in_place && recipe.is_empty() {
         json!(source.upgraded().unwrap_or(source))
     } else {

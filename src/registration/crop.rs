@@ -53,6 +53,10 @@ impl FaceCrop {
     }
 
     /// The pixels by rows.
+    pub(crate) fn to_image(&self) -> image::RgbImage {
+        image::RgbImage::from_raw(Self::SIDE as u32, Self::SIDE as u32, self.0.to_vec()).expect("it has that size")
+    }
+
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.0
     }

@@ -45,6 +45,10 @@ pub(super) enum Action {
     Enrol { is_checked: bool },
     SetMetadata,
     EraseSubject,
+    EraseImage,
+    Rename,
+    Merge { is_checked: bool },
+    ReserveId,
     ViewPictures,
     Identify(Outcome),
     Verify(Outcome),
@@ -66,6 +70,11 @@ impl Action {
             Self::Enrol { is_checked: false } => "enrol-unchecked",
             Self::SetMetadata => "set-metadata",
             Self::EraseSubject => "erase-subject",
+            Self::EraseImage => "erase-image",
+            Self::Rename => "rename",
+            Self::Merge { is_checked: true } => "merge",
+            Self::Merge { is_checked: false } => "merge-unchecked",
+            Self::ReserveId => "reserve-id",
             Self::ViewPictures => "view-pictures",
             Self::Compare => "compare",
             Self::CreateKey => "create-key",
@@ -82,11 +91,15 @@ impl Action {
         let outcomes = [Outcome::Match, Outcome::NoMatch, Outcome::Fake, Outcome::NotLive];
         let decisions =
             outcomes.into_iter().flat_map(|one| [Self::Identify(one), Self::Verify(one), Self::Recognize(one)]);
-        let enrolments = [true, false].map(|is_checked| Self::Enrol { is_checked });
+        let enrolments =
+            [true, false].into_iter().flat_map(|is_checked| [Self::Enrol { is_checked }, Self::Merge { is_checked }]);
         let of_galleries = [Self::PutGallery, Self::EraseGallery, Self::Rebuild, Self::Export, Self::Import];
         let others = [
             Self::SetMetadata,
             Self::EraseSubject,
+            Self::EraseImage,
+            Self::Rename,
+            Self::ReserveId,
             Self::ViewPictures,
             Self::Compare,
             Self::CreateKey,

@@ -100,8 +100,7 @@ impl Service {
         match about {
             None => caller.require_all_galleries()?,
             Some((gallery, subject)) => {
-                caller.require_gallery(&gallery)?;
-                let gallery = self.find_gallery(&gallery).await?;
+                let gallery = self.find_gallery(caller, &gallery).await?;
                 filter.gallery = Some(gallery.key);
                 if let Some(id) = subject {
                     filter.subject = Some(self.find_subject(&gallery, &id).await?.key);

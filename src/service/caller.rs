@@ -97,7 +97,15 @@ impl Rights {
         self.galleries.as_ref().is_none_or(|galleries| galleries.contains(gallery))
     }
 
-    pub fn require_gallery(&self, gallery: &GalleryName) -> Result<()> {
+    /// The gallery of a request that names none: the key's only one, or else the default.
+    pub fn own_gallery(&self) -> GalleryName {
+        match self.galleries.as_deref() {
+            Some([only]) => only.clone(),
+            _ => GalleryName::default(),
+        }
+    }
+
+    pub(super) fn require_gallery(&self, gallery: &GalleryName) -> Result<()> {
         if self.reaches(gallery) {
             return Ok(());
         }

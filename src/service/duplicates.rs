@@ -1,13 +1,14 @@
-//! The other subjects that a newly enrolled face already matches.
+//! Subjects who are likely one person: those that a new face already matches, and the pairs in a gallery.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::enrol::{SEARCHED, stored_sample};
 use super::loaded::Gallery;
-use super::pool::Turn;
-use super::{Result, Service, SubjectId};
+use super::pool::{Lane, Turn};
+use super::{Caller, Cursor, Error, GalleryName, Result, Service};
 use crate::search::Query;
-use crate::template::{Distance, Probe};
+use crate::template::{Distance, PatchSelection, Probe};
 
 /// How many are looked for, with the subject itself among them.
 const SOUGHT: usize = 5;
@@ -24,13 +25,64 @@ pub struct Duplicate {
     pub confidence: f64,
 }
 
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct DuplicatePair {
+    #[schema(value_type = Vec<String>, min_items = 2, max_items = 2, example = json!(["alice", "alice-smith"]))]
+    pub subjects: [String; 2],
+    #[schema(example = 0.9999)]
+    pub confidence: f64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DuplicatePage {
+    /// Each pair comes once, on the page of its first subject. A page may be empty and still have a next one.
+    pub duplicates: Vec<DuplicatePair>,
+    /// The `cursor` of the next page, or null on the last.
+    #[schema(value_type = Option<String>, required)]
+    pub next_cursor: Option<Cursor>,
+}
+
 impl Service {
+    /// Searches the gallery with the images of up to `limit` subjects, in order of id.
+    pub async fn duplicate_pairs(
+        &self,
+        caller: &Caller,
+        gallery: &GalleryName,
+        after: &Cursor,
+        limit: u32,
+    ) -> Result<DuplicatePage> {
+        let gallery = self.find_gallery(caller, gallery).await?;
+        if !gallery.recipe.keeps_frames() {
+            return Err(Error::FramesNotKept("there are none to search with"));
+        }
+        let turn = self.pool.admit(caller)?.in_lane(Lane::Background);
+        let _memory = self.memory.hold(gallery.index.search_memory(SOUGHT, false))?;
+        let subjects = self.store.list_subjects(gallery.key, "", &after.0, limit).await?;
+        let last = subjects.last().filter(|_| subjects.len() == limit as usize);
+        let mut page = DuplicatePage { duplicates: Vec::new(), next_cursor: last.map(|row| Cursor(row.name.clone())) };
+        for subject in subjects {
+            let (rows, recipe) = (self.store.lowest_samples(subject.key, SEARCHED).await?.rows, gallery.recipe.clone());
+            let encode = move || {
+                let samples: Vec<_> = rows.iter().flat_map(stored_sample).collect();
+                Ok(Probe::new(&recipe, &samples, &PatchSelection::default()).ok())
+            };
+            let Some(probe) = turn.run(encode).await? else { continue };
+            for other in self.duplicates(&gallery, &turn, &subject.name, probe).await? {
+                if other.subject > subject.name {
+                    let subjects = [subject.name.clone(), other.subject];
+                    page.duplicates.push(DuplicatePair { subjects, confidence: other.confidence });
+                }
+            }
+        }
+        Ok(page)
+    }
+
     /// Surest first.
     pub(super) async fn duplicates(
         &self,
         gallery: &Gallery,
         turn: &Turn,
-        id: &SubjectId,
+        id: &str,
         probe: Probe,
     ) -> Result<Vec<Duplicate>> {
         let query = Query { top: SOUGHT, exact: false, distance: Distance::default() };
@@ -39,7 +91,7 @@ impl Service {
         candidates.retain(|(_, comparison)| comparison.confidence >= bar);
         let rows = self.store.subjects(&candidates.iter().map(|(key, _)| *key).collect::<Vec<_>>()).await?;
         let duplicates = candidates.into_iter().filter_map(|(key, comparison)| {
-            let row = rows.iter().find(|row| row.key == key && row.name != id.as_str())?;
+            let row = rows.iter().find(|row| row.key == key && row.name != id)?;
             Some(Duplicate { subject: row.name.clone(), confidence: comparison.confidence })
         });
         Ok(duplicates.collect())

@@ -27,7 +27,7 @@ pub(super) const COMPRESSED_IMAGES: usize = 1_000;
 /// Adding to a subject of more images than this may take long.
 const BRIEF_SUBJECT: usize = 200;
 /// This many of the new images are enough to find out whether the person is already enrolled.
-const SEARCHED: usize = 4;
+pub(super) const SEARCHED: usize = 4;
 
 /// What happens to the images that a subject already has.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +81,7 @@ impl Service {
         if skip_check {
             caller.require_role(Role::Admin)?;
         }
-        let gallery = self.find_gallery(gallery).await?;
+        let gallery = self.find_gallery(caller, gallery).await?;
         let turn = self.admit(caller, &gallery.recipe, &[&uploads]).await?.in_lane(Lane::Background);
         let set = {
             let (service, gallery) = (self.clone(), gallery.clone());
@@ -110,7 +110,7 @@ impl Service {
                 turn.in_lane(if count > BRIEF_SUBJECT { Lane::Long } else { Lane::Background }).run(job).await?
             };
             let duplicates = match revision.as_mut().and_then(|revision| revision.probe.take()) {
-                Some(probe) => self.duplicates(&gallery, &turn.after_long_job(), id, probe).await?,
+                Some(probe) => self.duplicates(&gallery, &turn.after_long_job(), id.as_str(), probe).await?,
                 None => Vec::new(),
             };
             let created = base.is_none();
@@ -195,21 +195,10 @@ impl Service {
         base: Option<SubjectRow>,
         revision: Revision,
     ) -> Result<Option<SubjectRow>> {
-        let (report, quality) = account_of(&revision.enrolled.report, &revision.enrolled.quality)?;
         let action = Action::Enrol { is_checked: revision.is_checked };
-        let enrolment = EnrolmentWrite {
-            gallery,
-            name: id.to_string(),
-            base: base.map(|subject| (subject.key, subject.revision)),
-            kept: revision.kept,
-            renewed: revision.renewed,
-            samples: revision.added,
-            template: revision.enrolled.template.to_bytes(),
-            code: revision.code.to_bytes(),
-            quality,
-            report,
-            now: now(),
-        };
+        let enrolment =
+            write_of(gallery, id.as_str(), base.as_ref(), revision.kept, &revision.enrolled, &revision.code)?;
+        let enrolment = EnrolmentWrite { renewed: revision.renewed, samples: revision.added, ..enrolment };
         let (service, caller) = (self.clone(), caller.clone());
         self.write(move |mut write| async move {
             let _timer = service.metrics.time("commit");
@@ -223,6 +212,31 @@ impl Service {
         })
         .await
     }
+}
+
+/// The write that gives a subject a new template, and leaves it `kept` of its stored samples.
+pub(super) fn write_of(
+    gallery: GalleryKey,
+    name: &str,
+    base: Option<&SubjectRow>,
+    kept: usize,
+    enrolled: &Enrolled,
+    code: &Code,
+) -> Result<EnrolmentWrite> {
+    let (report, quality) = account_of(&enrolled.report, &enrolled.quality)?;
+    Ok(EnrolmentWrite {
+        gallery,
+        name: name.to_owned(),
+        base: base.map(|subject| (subject.key, subject.revision)),
+        kept,
+        renewed: Vec::new(),
+        samples: Vec::new(),
+        template: enrolled.template.to_bytes(),
+        code: code.to_bytes(),
+        quality,
+        report,
+        now: now(),
+    })
 }
 
 /// A subject's `report` and `quality` columns.

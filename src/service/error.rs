@@ -22,7 +22,7 @@ pub enum Error {
     RecipeConflict(GalleryName),
     #[error("gallery `{0}` exists and has subjects; erase it first, or choose another name")]
     GalleryExists(GalleryName),
-    #[error("the gallery was erased or given another recipe during this request")]
+    #[error("the gallery was erased, corrected or given another recipe during this request")]
     GalleryChanged,
     #[error("the gallery kept changing while it was rebuilt, and stays as it was; pause enrolments and try again")]
     GalleryBusy,
@@ -49,6 +49,12 @@ pub enum Error {
     TooManyFaces(usize),
     #[error("this gallery keeps no frames, so {0}")]
     FramesNotKept(&'static str),
+    #[error("there is no such image")]
+    ImageNotFound,
+    #[error("this is the subject's only image; add another first, or erase the subject")]
+    LastImage,
+    #[error("there is already a subject `{0}`; choose another id, or merge the two")]
+    SubjectExists(SubjectId),
     #[error("the subject has {count} frames, numbered from 0")]
     FrameNotFound { count: i64 },
     #[error(

@@ -62,8 +62,8 @@ impl Service {
         reached.map(|(name, (_, cause))| UnreadableGallery { name: name.clone(), cause: cause.clone() }).collect()
     }
 
-    pub async fn gallery(&self, name: &GalleryName) -> Result<GallerySummary> {
-        Ok(self.find_gallery(name).await?.summary())
+    pub async fn gallery(&self, caller: &Caller, name: &GalleryName) -> Result<GallerySummary> {
+        Ok(self.find_gallery(caller, name).await?.summary())
     }
 
     /// Makes sure that the gallery exists with this recipe, and says whether it is new.
@@ -73,6 +73,7 @@ impl Service {
         name: GalleryName,
         mut request: RecipeRequest,
     ) -> Result<(GallerySummary, bool)> {
+        caller.require_gallery(&name)?;
         // A request that once made a gallery still means that gallery's recipe, whatever the presets have become.
         if let Some(old) = self.loaded_gallery(&name).filter(|old| old.index.len() > 0 && request.embedding.is_none()) {
             request.version.get_or_insert(old.recipe.settings().version);
@@ -87,7 +88,7 @@ impl Service {
         loop {
             let (author, wanted, attempt) = (caller.clone(), name.clone(), recipe.clone());
             match self.write(move |write| put(write, author, wanted, attempt, unsaid)).await? {
-                Put::Done { created } => return Ok((self.gallery(&name).await?, created)),
+                Put::Done { created } => return Ok((self.gallery(caller, &name).await?, created)),
                 Put::NeedsCalibration => recipe = self.calibrated(recipe, &self.pool.admit(caller)?).await?,
             }
         }
@@ -100,6 +101,7 @@ impl Service {
         name: GalleryName,
         if_empty: bool,
     ) -> Result<Erasure> {
+        caller.require_gallery(&name)?;
         self.flush_audit().await;
         let (service, caller) = (self.clone(), caller.clone());
         let hide = move |mut write: Write| async move {

@@ -4,12 +4,12 @@
 
 use std::collections::HashSet;
 
-use super::{Error, Hold, ImageOutcome, Reason, Result, Service, Status, Upload};
+use super::{Error, Hold, ImageId, ImageOutcome, Reason, Result, Service, Status, Upload};
 use crate::enrolment::Enrolled;
 use crate::features::Sample;
 use crate::imaging::Refusal;
 use crate::models::Model;
-use crate::registration::{Digest, FaceCrop, Framing, Surroundings};
+use crate::registration::{FaceCrop, Framing, Surroundings};
 use crate::template::{Recipe, SetError};
 
 /// A set with at least one usable image.
@@ -29,10 +29,6 @@ pub(super) fn working_memory(recipe: &Recipe) -> usize {
     let area = |[width, height]: [usize; 2]| width * height;
     let crop = if recipe.has_embedding() { 3 * FaceCrop::BYTES } else { 0 };
     crop + 6 * area(settings.frame) + 12 * settings.layers.iter().map(|layer| area(layer.size)).sum::<usize>()
-}
-
-fn sample_id(digest: Digest) -> String {
-    format!("{:032x}", u128::from_be_bytes(digest))
 }
 
 impl Service {
@@ -62,7 +58,7 @@ impl Service {
                     image.face = face.detection;
                     image.registration_error = face.registration_error;
                     image.several = face.several;
-                    image.id = Some(sample_id(face.frame.digest()));
+                    image.id = Some(ImageId(face.frame.digest()));
                     surroundings.push(face.surroundings.clone());
                     samples.push(Sample::from(face));
                 }
@@ -105,7 +101,7 @@ impl Service {
         let _timer = self.metrics.time("compress");
         let enrolled =
             Enrolled::extending(recipe, &samples[..trusted], &samples[trusted..]).map_err(unusable(images))?;
-        let strays: HashSet<_> = enrolled.strays.iter().map(|&digest| Some(sample_id(digest))).collect();
+        let strays: HashSet<_> = enrolled.strays.iter().map(|&digest| Some(ImageId(digest))).collect();
         for image in images.iter_mut().filter(|image| strays.contains(&image.id)) {
             (image.status, image.reason) = (Status::Refused, Some(Reason::from(&Refusal::Stray)));
             self.metrics.count_refusal(Refusal::Stray.code());

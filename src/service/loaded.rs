@@ -8,7 +8,7 @@ use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use anyhow::Context;
 
 use super::index::GalleryIndex;
-use super::{Error, GalleryName, Result, Service};
+use super::{Caller, Error, GalleryName, Result, Service};
 use crate::store::{GalleryKey, GalleryRow};
 use crate::template::{RECIPE_VERSION, Recipe};
 
@@ -41,7 +41,9 @@ impl Galleries {
 }
 
 impl Service {
-    pub(super) async fn find_gallery(&self, name: &GalleryName) -> Result<Arc<Gallery>> {
+    /// A gallery that the caller's key reaches. No route can use one without this check.
+    pub(super) async fn find_gallery(&self, caller: &Caller, name: &GalleryName) -> Result<Arc<Gallery>> {
+        caller.require_gallery(name)?;
         let found = self.look_up(|| self.loaded_gallery(name)).await;
         found.ok_or_else(|| match self.galleries.read().unreadable.get(name) {
             Some((_, cause)) => Error::GalleryUnreadable { name: name.clone(), cause: cause.clone() },

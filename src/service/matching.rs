@@ -35,7 +35,7 @@ impl Service {
         top: usize,
         exact: bool,
     ) -> Result<Identification> {
-        let gallery = self.find_gallery(gallery).await?;
+        let gallery = self.find_gallery(caller, gallery).await?;
         let (turn, JudgedProbe { probe, liveness }, images) =
             self.admit_probe(caller, &gallery, options, uploads).await?;
         let ranking = self.search(&gallery, &turn, probe, Query { top, exact, distance: options.distance }).await?;
@@ -101,7 +101,7 @@ impl Service {
         uploads: Vec<Upload>,
         options: &MatchOptions,
     ) -> Result<Verification> {
-        let gallery = self.find_gallery(gallery).await?;
+        let gallery = self.find_gallery(caller, gallery).await?;
         let subject = self.find_subject(&gallery, &id).await?;
         let (turn, JudgedProbe { probe, liveness }, images) =
             self.admit_probe(caller, &gallery, options, uploads).await?;

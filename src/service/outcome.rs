@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::ImageId;
 use crate::decision::LivenessVerdict;
 use crate::imaging::{Detection, Eyes, Refusal};
 use crate::registration::{Placement, Several};
@@ -38,8 +39,8 @@ pub struct ImageOutcome {
     pub status: Status,
     /// The id of its sample, which never changes. Two faces of one photo have two ids.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, example = "5d41402abc4b2a76b9719d911017c592")]
-    pub id: Option<String>,
+    #[schema(value_type = Option<String>, nullable = false, example = "5d41402abc4b2a76b9719d911017c592")]
+    pub id: Option<ImageId>,
     /// The eyes that the face was registered by, in the image's pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]

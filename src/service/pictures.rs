@@ -14,10 +14,20 @@ use super::actions::Action;
 use super::damage::Damage;
 use super::loaded::Gallery;
 use super::probes::JudgedProbe;
-use super::{Caller, Error, GalleryName, ImageOutcome, MatchOptions, Result, Service, SubjectId, Upload};
+use super::{Caller, Error, GalleryName, ImageId, ImageOutcome, MatchOptions, Result, Service, SubjectId, Upload};
 use crate::features::Sample;
 use crate::search::{self, FeatureScore, PatchPictures};
 use crate::template::{Distance, Feature, Template};
+
+/// One of a subject's kept images. It is the colour crop where there is one, and otherwise the frame.
+#[derive(Clone, Copy)]
+pub enum SamplePicture {
+    /// Always the frame, by its place in the order of enrolment.
+    Frame(u32),
+    Image(ImageId),
+    /// The first that was enrolled.
+    Portrait,
+}
 
 /// Why a probe is as near to a subject as it is.
 #[derive(Serialize, ToSchema)]
@@ -57,12 +67,7 @@ impl Service {
         patches: Option<&str>,
     ) -> Result<Explanation> {
         let (template, gallery) = self.view_template(caller, gallery, id).await?;
-        let options = MatchOptions {
-            patches: patches.map(String::from),
-            feature: None,
-            liveness: None,
-            distance: Distance::default(),
-        };
+        let options = MatchOptions { patches: patches.map(String::from), ..MatchOptions::default() };
         let (turn, JudgedProbe { probe, .. }, images) = self.admit_probe(caller, &gallery, &options, uploads).await?;
         let pair = |PatchPictures { patch, angle, probe, subject }| {
             let [probe, subject] = [probe, subject].map(|picture| png(picture).map(|png| BASE64_STANDARD.encode(png)));
@@ -81,23 +86,33 @@ impl Service {
         self.pool.admit(caller)?.run(move || png(search::basis_picture(&gallery.recipe, &template))).await
     }
 
-    pub async fn frame_picture(
+    pub async fn sample_picture(
         &self,
         caller: &Caller,
         gallery: &GalleryName,
         id: &SubjectId,
-        index: u32,
+        which: SamplePicture,
     ) -> Result<Vec<u8>> {
-        let gallery = self.find_gallery(gallery).await?;
+        let gallery = self.find_gallery(caller, gallery).await?;
         let subject = self.find_subject(&gallery, id).await?;
         if !gallery.recipe.keeps_frames() {
             return Err(Error::FramesNotKept("there are none to show"));
         }
-        let sample = self.store.sample(subject.key, index).await?;
-        let sample = sample.ok_or(Error::FrameNotFound { count: subject.image_count })?;
+        let sample = match which {
+            SamplePicture::Frame(index) => {
+                self.store.sample(subject.key, index).await?.ok_or(Error::FrameNotFound { count: subject.image_count })
+            }
+            SamplePicture::Portrait => self.store.sample(subject.key, 0).await?.ok_or(Error::ImageNotFound),
+            SamplePicture::Image(image) => {
+                self.store.sample_of(subject.key, &image.0).await?.ok_or(Error::ImageNotFound)
+            }
+        }?;
         self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));
         let sample = Sample::from_bytes(&sample).map_err(|_| Error::SubjectDamaged(subject.name, Damage::Sample))?;
-        let job = move || png(sample.frame.to_image());
+        let job = move || match sample.crop.filter(|_| !matches!(which, SamplePicture::Frame(_))) {
+            Some(crop) => png(crop.to_image()),
+            None => png(sample.frame.to_image()),
+        };
         self.pool.admit(caller)?.run(job).await
     }
 
@@ -107,7 +122,7 @@ impl Service {
         name: &GalleryName,
         id: SubjectId,
     ) -> Result<(Template, Arc<Gallery>)> {
-        let gallery = self.find_gallery(name).await?;
+        let gallery = self.find_gallery(caller, name).await?;
         let subject = self.find_subject(&gallery, &id).await?;
         let (_, bytes) = self.store.templates(&[subject.key]).await?.pop().ok_or(Error::SubjectNotFound(id))?;
         self.note(Action::ViewPictures.on(caller, gallery.key, Some(subject.key)));

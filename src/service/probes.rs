@@ -17,6 +17,7 @@ use crate::template::{Distance, Feature, LivenessPolicy, PatchSelection, Probe, 
 const MOST_IMAGES: usize = 16;
 
 /// How a request departs from its recipe when measuring.
+#[derive(Default)]
 pub struct MatchOptions {
     /// A comma list of the patches to use; all if `None`.
     pub patches: Option<String>,

@@ -42,7 +42,7 @@ impl Service {
         skip_failed: bool,
     ) -> Result<Rebuilt> {
         name.iter().try_for_each(|name| caller.require_gallery(name))?;
-        let source = self.find_gallery(source).await?;
+        let source = self.find_gallery(caller, source).await?;
         if !source.recipe.keeps_frames() {
             return Err(Error::FramesNotKept("it cannot be rebuilt; enrol the images again in a new gallery"));
         }

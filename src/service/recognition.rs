@@ -82,7 +82,7 @@ impl Service {
         options: &MatchOptions,
         query: Query,
     ) -> Result<Recognition> {
-        let gallery = self.find_gallery(gallery).await?;
+        let gallery = self.find_gallery(caller, gallery).await?;
         let plan = options.plan(&gallery.recipe)?;
         let (service, policy) = (self.clone(), plan.policy);
         let turn = self.admit(caller, &gallery.recipe, &[&uploads]).await?;

@@ -113,7 +113,10 @@ impl Staging {
             check_wanted(&mut write, key).await?;
             match origin {
                 Origin::Replaced(old) if !write.is_copied(old, key).await? => return Ok(false),
-                Origin::Replaced(old) => write.hand_over_audit(old, key).await?,
+                Origin::Replaced(old) => {
+                    write.hand_over_audit(old, key).await?;
+                    write.hand_over_reserved_ids(old, key).await?;
+                }
                 _ => check_free(&mut write, &name).await?,
             }
             write.publish(key, name.as_str()).await?;
@@ -130,7 +133,7 @@ impl Staging {
             let service = self.service.clone();
             super::detached(async move { service.purge(old).await }).await?;
         }
-        self.service.gallery(&self.name).await.map(Some)
+        self.service.gallery(caller, &self.name).await.map(Some)
     }
 }
 

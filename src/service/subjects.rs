@@ -14,7 +14,7 @@ use super::loaded::Gallery;
 use super::names::part_of_name;
 use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
 use crate::enrolment::Quality;
-use crate::store::{SubjectRow, Write};
+use crate::store::{SubjectKey, SubjectRow, Write};
 use crate::template::Report;
 
 const MAX_METADATA_BYTES: usize = 16 * 1024;
@@ -30,6 +30,8 @@ pub struct Metadata(pub serde_json::Map<String, Value>);
 /// An enrolled person.
 #[derive(Serialize, ToSchema)]
 pub struct Subject {
+    #[serde(skip)]
+    pub(super) key: SubjectKey,
     #[serde(rename = "subject")]
     #[schema(example = "alice")]
     pub id: String,
@@ -65,7 +67,7 @@ pub enum Erasure {
 /// A place in a listing: the last id seen, in a form that any URL can carry unescaped.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Cursor(String);
+pub struct Cursor(pub(super) String);
 
 impl From<Cursor> for String {
     fn from(cursor: Cursor) -> Self {
@@ -89,6 +91,7 @@ impl TryFrom<SubjectRow> for Subject {
     fn try_from(row: SubjectRow) -> Result<Self> {
         let damaged = |_| Error::SubjectDamaged(row.name.clone(), Damage::Record);
         Ok(Self {
+            key: row.key,
             image_count: row.image_count.unsigned_abs(),
             template: serde_json::from_str(&row.report).map_err(damaged)?,
             quality: serde_json::from_str(&row.quality).map_err(damaged)?,
@@ -101,20 +104,21 @@ impl TryFrom<SubjectRow> for Subject {
 }
 
 impl Service {
-    pub async fn subject(&self, gallery: &GalleryName, id: &SubjectId) -> Result<Subject> {
-        let gallery = self.find_gallery(gallery).await?;
+    pub async fn subject(&self, caller: &Caller, gallery: &GalleryName, id: &SubjectId) -> Result<Subject> {
+        let gallery = self.find_gallery(caller, gallery).await?;
         self.find_subject(&gallery, id).await?.try_into()
     }
 
-    /// One page of the subjects whose ids contain `search`, in any case.
+    /// One page of the subjects whose ids contain `search`, whatever its case and accents.
     pub async fn subjects(
         &self,
+        caller: &Caller,
         gallery: &GalleryName,
         search: &str,
         after: &Cursor,
         limit: u32,
     ) -> Result<SubjectPage> {
-        let gallery = self.find_gallery(gallery).await?;
+        let gallery = self.find_gallery(caller, gallery).await?;
         let mut rows = match part_of_name(search) {
             Ok(text) => self.store.list_subjects(gallery.key, &text, &after.0, limit + 1).await?,
             // No id can contain it.
@@ -141,7 +145,7 @@ impl Service {
         id: SubjectId,
         metadata: Metadata,
     ) -> Result<Subject> {
-        let (caller, gallery) = (caller.clone(), self.find_gallery(gallery).await?.key);
+        let (caller, gallery) = (caller.clone(), self.find_gallery(caller, gallery).await?.key);
         let metadata = encode_metadata(metadata)?;
         self.write(move |mut write| async move {
             let row = write.set_metadata(gallery, id.as_str(), &metadata, now()).await?;
@@ -159,7 +163,7 @@ impl Service {
         gallery: &GalleryName,
         id: SubjectId,
     ) -> Result<Erasure> {
-        let (caller, gallery) = (caller.clone(), self.find_gallery(gallery).await?.key);
+        let (caller, gallery) = (caller.clone(), self.find_gallery(caller, gallery).await?.key);
         self.flush_audit().await;
         let delete = move |mut write: Write| async move {
             let subject = write.delete_subject(gallery, id.as_str()).await?.ok_or(Error::SubjectNotFound(id))?;

@@ -68,6 +68,12 @@ pub(super) fn lane_for<'a>(uploads: impl Iterator<Item = &'a Upload> + Clone) ->
 }
 
 impl Service {
+    /// A second upload of the same file, with a share of the budget of its own.
+    pub fn copy_of(&self, upload: &Upload) -> Result<Upload> {
+        let memory = Some(self.memory.hold(upload.bytes.as_ref().map_or(0, Vec::len))?);
+        Ok(Upload { name: upload.name.clone(), bytes: upload.bytes.clone(), memory, ..*upload })
+    }
+
     /// A place in the compute queue, for images that may have to wait for a model first.
     pub(super) async fn admit(&self, caller: &Caller, recipe: &Recipe, uploads: &[&[Upload]]) -> Result<Turn> {
         let turn = self.pool.admit(caller)?.in_lane(lane_for(uploads.iter().copied().flatten()));

@@ -75,6 +75,12 @@ impl Store {
         }))
     }
 
+    /// As [`Self::sample`], by its digest.
+    pub async fn sample_of(&self, subject: SubjectKey, digest: &[u8]) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT sample FROM samples WHERE subject_id = $1 AND digest = $2");
+        Ok(query.bind(subject).bind(digest).fetch_optional(&self.pool).within(self.patience).await?.flatten())
+    }
+
     /// `None` if there is no such sample, or the gallery keeps none.
     pub async fn sample(&self, subject: SubjectKey, ordinal: u32) -> Result<Option<Vec<u8>>> {
         let query = sqlx::query_scalar("SELECT sample FROM samples WHERE subject_id = $1 AND ordinal = $2");

@@ -1,19 +1,15 @@
-//! A gallery's subjects by name, narrowed to the names that contain a text.
+//! A gallery's subjects and images, in order of name.
 
-use std::sync::LazyLock;
-
-use sqlx::AssertSqlSafe;
+use unicode_normalization::UnicodeNormalization;
 
 use super::patience::Within;
-use super::{GalleryKey, Result, Store, SubjectRow};
+use super::{GalleryKey, Result, Store, SubjectKey, SubjectRow};
 
-/// Each letter beyond ASCII that folding changes, and what it becomes. No later plane has letters with case.
-static FOLDS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
-    ('\u{80}'..'\u{20000}').map(|letter| (letter, fold(letter))).filter(|(letter, folded)| letter != folded).collect()
-});
+/// The fewest names that a search reads at a time.
+const NAMES_AT_ONCE: u32 = 1_000;
 
 impl Store {
-    /// Up to `limit` subjects whose names sort after `after` and contain `text` in any case, by name.
+    /// Up to `limit` subjects whose names sort after `after` and contain `text`, whatever its case and accents.
     pub async fn list_subjects(
         &self,
         gallery: GalleryKey,
@@ -21,26 +17,71 @@ impl Store {
         after: &str,
         limit: u32,
     ) -> Result<Vec<SubjectRow>> {
-        let text: String = text.chars().map(fold).collect();
-        // In both engines `lower` knows only ASCII here, so the text's other letters are folded one by one.
-        let folds: Vec<_> = FOLDS.iter().filter(|(_, folded)| text.contains(*folded)).collect();
-        let wrap = |name, n: usize| format!("replace({name}, ${}, ${})", 2 * n + 5, 2 * n + 6);
-        let name = (0..folds.len()).fold("lower(name)".to_owned(), wrap);
-        let mut query = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT * FROM subjects WHERE gallery_id = $1 AND name > $2 AND {name} LIKE $3 ESCAPE '!'
-             ORDER BY name LIMIT $4"
-        )));
+        let (text, mut after, mut keys) = (fold(text), after.to_owned(), Vec::new());
         let pattern = format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
-        query = query.bind(gallery).bind(after).bind(pattern).bind(i64::from(limit));
-        for (letter, folded) in folds {
-            query = query.bind(letter.to_string()).bind(folded.to_string());
+        let batch = if text.is_empty() { limit } else { limit.max(NAMES_AT_ONCE) };
+        while keys.len() < limit as usize {
+            // Both engines fold only ASCII, so every other name is read and folded here.
+            let query = sqlx::query_as(
+                "SELECT id, name FROM subjects
+                 WHERE gallery_id = $1 AND name > $2
+                   AND (lower(name) LIKE $3 ESCAPE '!' OR length(name) < octet_length(name))
+                 ORDER BY name LIMIT $4",
+            );
+            let query = query.bind(gallery).bind(&after).bind(&pattern).bind(i64::from(batch));
+            let mut names: Vec<(SubjectKey, String)> = query.fetch_all(&self.pool).within(self.patience).await?;
+            keys.extend(names.iter().filter(|(_, name)| fold(name).contains(&text)).map(|(key, _)| *key));
+            match names.pop().filter(|_| names.len() + 1 == batch as usize) {
+                Some((_, last)) => after = last,
+                None => break,
+            }
         }
-        Ok(query.fetch_all(&self.pool).within(self.patience).await?)
+        keys.truncate(limit as usize);
+        let mut rows = self.subjects(&keys).await?;
+        rows.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(rows)
+    }
+
+    /// The digests of a subject's images, in order of enrolment.
+    pub async fn digests(&self, subject: SubjectKey) -> Result<Vec<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT digest FROM samples WHERE subject_id = $1 ORDER BY ordinal");
+        Ok(query.bind(subject).fetch_all(&self.pool).within(self.patience).await?)
+    }
+
+    /// Some images of a gallery, or of the subject of one name, each with its subject. Also says how many there are.
+    pub async fn list_images(
+        &self,
+        gallery: GalleryKey,
+        name: Option<&str>,
+        offset: i64,
+        limit: i64,
+    ) -> Result<(Vec<(SubjectKey, String, Vec<u8>)>, i64)> {
+        let images = sqlx::query_as(
+            "SELECT s.id, s.name, i.digest FROM subjects s JOIN samples i ON i.subject_id = s.id
+             WHERE s.gallery_id = $1 AND ($2 = '' OR s.name = $2) ORDER BY s.name, i.ordinal LIMIT $3 OFFSET $4",
+        );
+        let total = sqlx::query_scalar(
+            "SELECT CAST(COALESCE(SUM(image_count), 0) AS BIGINT) FROM subjects
+             WHERE gallery_id = $1 AND ($2 = '' OR name = $2)",
+        );
+        let name = name.unwrap_or_default();
+        let images = images.bind(gallery).bind(name).bind(limit).bind(offset).fetch_all(&self.pool);
+        let total = total.bind(gallery).bind(name).fetch_one(&self.pool);
+        Ok((images.within(self.patience).await?, total.within(self.patience).await?))
     }
 }
 
-/// One letter for all its cases. Going by way of the capital joins `ς` with `σ`, and Turkish `ı` and `İ` with `i`.
-fn fold(letter: char) -> char {
-    let capital = Some(letter.to_uppercase()).filter(|capital| capital.len() == 1).and_then(|mut one| one.next());
-    capital.unwrap_or(letter).to_lowercase().next().unwrap_or(letter)
+/// One spelling for all cases and accents. The marks of other scripts make different letters, so they stay.
+fn fold(text: &str) -> String {
+    let is_accent = |mark: &char| ('\u{300}'..='\u{36F}').contains(mark);
+    // Going by way of the capital joins `ς` with `σ`, `ı` with `i`, and `ß` with `ss`.
+    let lower = text.nfd().filter(|mark| !is_accent(mark)).flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    let without_stroke = |letter| match letter {
+        'ø' => 'o',
+        'ł' => 'l',
+        'đ' => 'd',
+        'ħ' => 'h',
+        other => other,
+    };
+    lower.map(without_stroke).nfc().collect()
 }

@@ -4,6 +4,7 @@
 
 mod audit;
 mod changes;
+mod corrections;
 mod database;
 mod enrolments;
 mod error;
@@ -13,6 +14,7 @@ mod keys;
 mod listing;
 mod patience;
 mod postgres;
+mod reserved_ids;
 mod sqlite;
 mod staging;
 mod subjects;
@@ -52,6 +54,16 @@ pub struct GalleryKey(i64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::Type)]
 #[sqlx(transparent)]
 pub struct SubjectKey(i64);
+
+impl SubjectKey {
+    pub fn to_bytes(self) -> [u8; 8] {
+        self.0.to_be_bytes()
+    }
+
+    pub fn from_bytes(bytes: [u8; 8]) -> Self {
+        Self(i64::from_be_bytes(bytes))
+    }
+}
 
 type Result<T> = std::result::Result<T, StoreError>;
 

@@ -6,7 +6,9 @@ use sqlx::any::AnyRow;
 use super::patience::Within;
 use super::{GalleryKey, Result, Store, SubjectKey, Write, placeholders};
 
-#[derive(sqlx::FromRow)]
+const SUBJECT_NAMED: &str = "SELECT * FROM subjects WHERE gallery_id = $1 AND name = $2";
+
+#[derive(Clone, PartialEq, sqlx::FromRow)]
 pub struct SubjectRow {
     #[sqlx(rename = "id")]
     pub key: SubjectKey,
@@ -22,7 +24,7 @@ pub struct SubjectRow {
 
 impl Store {
     pub async fn subject(&self, gallery: GalleryKey, name: &str) -> Result<Option<SubjectRow>> {
-        Ok(sqlx::query_as("SELECT * FROM subjects WHERE gallery_id = $1 AND name = $2")
+        Ok(sqlx::query_as(SUBJECT_NAMED)
             .bind(gallery)
             .bind(name)
             .fetch_optional(&self.pool)
@@ -50,6 +52,11 @@ impl Store {
 }
 
 impl Write {
+    pub async fn subject(&mut self, gallery: GalleryKey, name: &str) -> Result<Option<SubjectRow>> {
+        let query = sqlx::query_as(SUBJECT_NAMED).bind(gallery).bind(name);
+        Ok(query.fetch_optional(&mut *self.transaction).within(self.patience).await?)
+    }
+
     pub async fn has_subject(&mut self, subject: SubjectKey) -> Result<bool> {
         let query = sqlx::query("SELECT id FROM subjects WHERE id = $1");
         Ok(query.bind(subject).fetch_optional(&mut *self.transaction).within(self.patience).await?.is_some())
@@ -92,6 +99,7 @@ impl Write {
             return Ok(None);
         };
         self.erases = true;
+        self.release_id(gallery, name).await?;
         self.announce(Some(gallery), Some(subject)).await?;
         Ok(Some(subject))
     }

@@ -53,6 +53,20 @@ async fn nothing_of_an_erased_subject_is_in_the_files_when_the_reply_comes() {
 }
 
 #[tokio::test]
+async fn nothing_of_an_erased_image_is_in_the_files_nor_the_template_that_it_was_part_of() {
+    let app = TestApp::start_as(&[]).await;
+    let image = app.enrol("alice", &faces::enrolment(ALICE)).await.ok(201)["images"][0]["id"].take();
+    let blobs = sqlx::query_scalar::<_, Vec<u8>>(
+        "SELECT substr(template, 100, 24) FROM templates UNION ALL SELECT digest FROM samples WHERE ordinal = 0
+         UNION ALL SELECT substr(sample, 101, 48) FROM samples WHERE ordinal = 0",
+    );
+    let traces = blobs.fetch_all(&mut open(&app, "facespan.db", "ro").await).await.unwrap();
+    assert_eq!(found(&app, &traces), 3);
+    app.delete(&format!("{}/images/{}", subject("alice"), image.as_str().unwrap())).await.ok(204);
+    assert_eq!(found(&app, &traces), 0);
+}
+
+#[tokio::test]
 async fn nothing_of_an_erased_gallery_is_either() {
     let app = TestApp::start_as(&[]).await;
     let mut traces = traces_of_a_subject(&app).await;

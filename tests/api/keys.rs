@@ -12,8 +12,16 @@ use crate::harness::{LAB, TestApp, assert_mentions, column, holds, send};
 async fn allowed(app: &TestApp, key: &str, gallery: &str) -> Vec<String> {
     let mut allowed = Vec::new();
     for (method, route) in keyed_operations() {
-        let path = route.replace("{gallery}", gallery).replace("{index}", "0");
-        let body = json!({"name": "owner", "role": "match"});
+        let path = route.replace("{gallery}", gallery).replace("{index}", "0").replace("{image}", &"0".repeat(32));
+        // The gallery is checked after the body is read, so each route gets one that it can read.
+        let body = match (method.as_str(), route.rsplit('/').next().unwrap()) {
+            (_, "keys") => json!({"name": "owner", "role": "match"}),
+            (_, "{gallery}") => json!({}),
+            (_, "rebuild") => json!({"in_place": true}),
+            (_, "rename") => json!({"to": "bob"}),
+            ("PATCH", _) => json!({"metadata": {}}),
+            _ => json!({"images": []}),
+        };
         if send(app.anonymous(method.clone(), &path).bearer_auth(key).json(&body)).await.status != 403 {
             allowed.push(format!("{method} {}", route.replace("/v1/galleries/{gallery}", "G")));
         }
@@ -43,10 +51,14 @@ async fn each_role_reaches_its_routes_and_no_others() {
     enrolling.retain(|operation| !matching.contains(operation));
     let expected = [
         "DELETE G/subjects/{subject}",
+        "DELETE G/subjects/{subject}/images/{image}",
+        "GET G/duplicates",
         "GET G/subjects",
         "GET G/subjects/{subject}",
+        "GET G/subjects/{subject}/images",
         "PATCH G/subjects/{subject}",
         "POST G/subjects/{subject}/images",
+        "POST G/subjects/{subject}/rename",
         "PUT G/subjects/{subject}/images",
     ];
     assert_eq!(enrolling, expected);

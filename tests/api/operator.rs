@@ -107,6 +107,9 @@ fn bash_completes_a_nested_command() {
     let script = run(crate::harness::program(folder.path()).args(["completions", "bash"]), 0);
     fs::write(folder.path().join("completions"), script).unwrap();
     let tab = "source completions; COMP_WORDS=(facespan subjects er); COMP_CWORD=2; \
-               _facespan facespan er subjects; echo $COMPREPLY";
-    assert_eq!(run(std::process::Command::new("bash").current_dir(&folder).args(["-c", tab]), 0), "erase\n");
+               _facespan facespan er subjects; echo ${COMPREPLY[@]}";
+    assert_eq!(
+        run(std::process::Command::new("bash").current_dir(&folder).args(["-c", tab]), 0),
+        "erase-image erase\n"
+    );
 }

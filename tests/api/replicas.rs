@@ -169,3 +169,16 @@ async fn a_connection_that_is_dropped_in_the_middle_of_a_write_holds_up_neither_
     second.terminate();
     assert!(second.exit_status().success());
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_merge_and_a_new_id_hold_on_the_other_replica() {
+    let replicas = Replicas::start().await;
+    let (first, images) = (&replicas.first, faces::enrolment(ALICE));
+    first.enrol("a", &images[..6]).await.ok(201);
+    first.enrol("b", &images[6..]).await.ok(201);
+    first.post(&format!("{}/rename", subject("a")), json!({"to": "b", "merge": true})).await.ok(200);
+    first.post(&format!("{}/rename", subject("b")), json!({"to": "alice"})).await.ok(200);
+    eventually(async || replicas.second.get(LAB).await.ok(200)["subjects"] == 1).await;
+    assert_eq!(replicas.second.match_of(ALICE).await, "alice");
+}

@@ -57,7 +57,7 @@ async fn a_cursor_walks_every_subject_once_even_past_an_erasure() {
 }
 
 #[tokio::test]
-async fn a_search_lists_the_ids_that_contain_its_text_in_any_case_page_by_page() {
+async fn a_search_lists_the_ids_that_contain_its_text_in_any_case_and_accent_page_by_page() {
     let app = TestApp::start().await;
     let set = faces::probe(ALICE);
     let capitals: String = ('А'..='Я').chain('Ա'..='Ֆ').chain('Ⰰ'..='Ⱞ').collect();
@@ -70,9 +70,10 @@ async fn a_search_lists_the_ids_that_contain_its_text_in_any_case_page_by_page()
     };
     let cases: [(&str, &[&str]); _] = [
         ("", &ids),
-        ("émile", &["Émile"]),
-        ("E\u{301}MI", &["Émile"]),
-        ("emile", &["Emile"]),
+        ("émile", &["Emile", "Émile"]),
+        ("E\u{301}MI", &["Emile", "Émile"]),
+        ("emile", &["Emile", "Émile"]),
+        ("isik", &["İpek Işık"]),
         ("ipek IŞIK", &["İpek Işık"]),
         ("ΣΕΎΣ", &["Οδυσσεύς"]),
         (&capitals.to_lowercase(), &[&capitals]),

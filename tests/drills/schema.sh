@@ -23,6 +23,7 @@ people=("$shared"/data/yale-b/*/)
 
 check() {
     schemathesis run "$root/openapi.yaml" --url "$FACESPAN_URL" --header "Authorization: Bearer $FACESPAN_API_KEY" \
+        --header "x-api-key: $FACESPAN_API_KEY" \
         --checks not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance \
         --seed 1 --max-examples 25 --request-timeout 120 "$@"
 }

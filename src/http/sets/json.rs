@@ -97,7 +97,7 @@ impl From<Image> for Upload {
 }
 
 /// Takes either alphabet, with or without padding, white space or a data-URI prefix.
-fn decode_base64(text: String) -> Result<Vec<u8>, Reason> {
+pub fn decode_base64(text: String) -> Result<Vec<u8>, Reason> {
     let uri = text.trim_start().strip_prefix("data:");
     let prefix = uri.and_then(|uri| uri.split_once(',')).map_or(0, |(_, payload)| text.len() - payload.len());
     // In place, since one image can be most of the memory budget.

@@ -10,16 +10,16 @@ use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::StatusCode;
 use serde::de::DeserializeOwned;
 
+pub use encoding::Encoding;
 pub use form::{PairForm, SetForm};
-pub use json::{PairJson, SetJson};
+pub use json::{PairJson, SetJson, decode_base64};
+pub use meter::{Meter, share_out};
 
 use super::AppState;
 use super::json::parse_json;
 use super::problem::{Problem, Result};
 use crate::service::{Error, Upload};
 use crate::template::RecipeRequest;
-use encoding::Encoding;
-use meter::{Meter, share_out};
 
 /// The body of enrol, identify and verify.
 pub struct ImageSet(pub Vec<Upload>);
@@ -81,7 +81,7 @@ async fn read_whole(request: Request, meter: &Meter, copies: usize) -> Result<By
 }
 
 /// A body of images can run to hundreds of megabytes, so it is parsed off the async threads.
-async fn read_json<T: DeserializeOwned + Send + 'static>(request: Request, meter: &Meter) -> Result<T> {
+pub async fn read_json<T: DeserializeOwned + Send + 'static>(request: Request, meter: &Meter) -> Result<T> {
     // One image's base64 and its bytes lie beside the body.
     let bytes = read_whole(request, meter, 2).await?;
     let parsed = tokio::task::spawn_blocking(move || parse_json(&bytes)).await;

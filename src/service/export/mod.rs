@@ -42,7 +42,7 @@ impl Service {
         name: &GalleryName,
         skip_damaged: bool,
     ) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
-        let gallery = self.find_gallery(name).await?;
+        let gallery = self.find_gallery(caller, name).await?;
         if !skip_damaged {
             // A stream cannot say why it ends, so damage is looked for before the first byte.
             let damaged = damaged_subjects(&self.store, gallery.key, &gallery.recipe, Some(&self.memory)).await?.1;
@@ -75,6 +75,7 @@ impl Service {
         name: GalleryName,
         file: impl AsyncRead + Unpin,
     ) -> Result<GallerySummary> {
+        caller.require_gallery(&name)?;
         let (mut reader, recipe) = Reader::start(file).await?;
         let recipe: Recipe = serde_json::from_slice(&recipe).map_err(BadExport::invalid)?;
         let turn = self.pool.admit(caller)?.in_lane(Lane::Background);

@@ -1,0 +1,161 @@
+//! Copying the people of a running CompreFace, through its API.
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use reqwest::multipart::{Form, Part};
+use reqwest::{Response, Url};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::client::{Client, Problem, http_client, http_url};
+use super::destination::Destination;
+use super::enroll::Enrolment;
+use super::galleries::InGallery;
+use super::output::{self, Format, inert};
+use crate::service::SubjectId;
+
+const PAGE: &str = "1000";
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// At CompreFace's 5 MB an image, this many fit in one request.
+const IMAGES_AT_ONCE: usize = 32;
+
+#[derive(Args)]
+pub struct CompreFace {
+    /// The address of a CompreFace to copy from, instead of a file
+    #[arg(long, env = "FACESPAN_COMPREFACE", value_name = "URL", value_parser = http_url, requires = "compreface_key")]
+    compreface: Option<Url>,
+    /// The API key of its recognition service
+    #[arg(long, env = "FACESPAN_COMPREFACE_KEY", hide_env_values = true, value_name = "KEY")]
+    compreface_key: Option<String>,
+}
+
+struct Source {
+    http: reqwest::Client,
+    url: Url,
+    key: String,
+}
+
+#[derive(Deserialize)]
+struct Page {
+    faces: Vec<Image>,
+    total_pages: u64,
+}
+
+#[derive(Deserialize)]
+struct Image {
+    image_id: String,
+    subject: String,
+}
+
+/// A subject that was skipped, or one of its images that was left out.
+#[derive(Serialize)]
+struct Omission {
+    subject: String,
+    reason: String,
+}
+
+impl CompreFace {
+    pub async fn copy(self, client: &Client, gallery: InGallery, format: &Format) -> Result<ExitCode> {
+        let (url, key) = self.compreface.zip(self.compreface_key).context("give a file, or --compreface")?;
+        // A redirect would carry the key to another host.
+        let http = http_client(&url, None)?.timeout(TIMEOUT).redirect(reqwest::redirect::Policy::none()).build()?;
+        let source = Source { http, url, key };
+        let (people, destination) = (source.people().await?, Destination::of_photos(gallery));
+        let preparation = destination.prepare(client).await?;
+        let (mut skipped, mut left_out, bar) = (Vec::new(), Vec::new(), output::progress_bar().with_message("Copying"));
+        bar.set_length(people.len() as u64);
+        for (subject, images) in &people {
+            let (is_enrolled, reasons) = copy_person(&source, client, &destination, subject, images).await?;
+            let omissions = reasons.into_iter().map(|reason| Omission { subject: subject.clone(), reason });
+            if is_enrolled {
+                left_out.extend(omissions)
+            } else {
+                skipped.extend(omissions.take(1))
+            }
+            bar.inc(1);
+        }
+        bar.finish_and_clear();
+        let copied = people.len() - skipped.len();
+        if copied == 0 {
+            destination.undo(client, preparation).await;
+        }
+        let mut text = format!("People copied to {}: {copied} of {}.", destination.gallery(), people.len());
+        for (verb, omissions) in [("Skipped", &skipped), ("Left out an image of", &left_out)] {
+            text.extend(
+                omissions.iter().map(|one| format!("\n{verb} {}: {}", inert(&one.subject), inert(&one.reason))),
+            );
+        }
+        format.print(&json!({"copied": copied, "skipped": skipped, "left_out": left_out}), &text)?;
+        Ok(output::exit_code(skipped.is_empty()))
+    }
+}
+
+/// Whether the person is enrolled, and why any of their images is not.
+async fn copy_person(
+    source: &Source,
+    client: &Client,
+    destination: &Destination,
+    subject: &str,
+    images: &[String],
+) -> Result<(bool, Vec<String>)> {
+    let id: SubjectId = match subject.parse() {
+        Ok(id) => id,
+        Err(error) => return Ok((false, vec![format!("{error}")])),
+    };
+    let (mut is_enrolled, mut reasons) = (false, Vec::new());
+    for batch in images.chunks(IMAGES_AT_ONCE) {
+        let mut form = Form::new();
+        for image in batch {
+            let file = source.get(&["faces", image, "img"], &[]).await?.bytes().await?;
+            form = form.part("images", Part::bytes(file.to_vec()).file_name(image.clone()));
+        }
+        match destination.enrol(client, &id, form).await {
+            Ok(reply) => {
+                is_enrolled = true;
+                let images = Enrolment::deserialize(reply)?.images;
+                reasons
+                    .extend(images.iter().filter_map(|image| Some(format!("{}: {}", image.name, image.refusal()?.1))));
+            }
+            Err(error) => match error.downcast_ref::<Problem>().filter(|problem| problem.blames_the_set()) {
+                Some(problem) => reasons.push(problem.detail.clone()),
+                None => return Err(error.context("stopped early, and is safe to run again")),
+            },
+        }
+    }
+    Ok((is_enrolled, reasons))
+}
+
+impl Source {
+    /// The ids of each subject's images.
+    async fn people(&self) -> Result<BTreeMap<String, Vec<String>>> {
+        let mut people = BTreeMap::<_, Vec<_>>::new();
+        for number in 0_u64.. {
+            let page = self.get(&["faces"], &[("page", &number.to_string()), ("size", PAGE)]).await?;
+            let Page { faces, total_pages } = page.json().await.context("the reply is not CompreFace's")?;
+            let is_last = faces.is_empty() || number + 1 >= total_pages;
+            faces.into_iter().for_each(|image| people.entry(image.subject).or_default().push(image.image_id));
+            if is_last {
+                break;
+            }
+        }
+        Ok(people)
+    }
+
+    async fn get(&self, path: &[&str], query: &[(&str, &str)]) -> Result<Response> {
+        let mut url = self.url.clone();
+        let route = ["api", "v1", "recognition"].iter().chain(path);
+        url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().extend(route);
+        let reply = self.http.get(url).query(query).header("x-api-key", &self.key).send().await;
+        let reply = reply.map_err(reqwest::Error::without_url).context("cannot reach CompreFace")?;
+        let status = reply.status();
+        if !status.is_success() {
+            let error: serde_json::Value = reply.json().await.unwrap_or_default();
+            bail!("CompreFace answered {status}. {}", inert(error["message"].as_str().unwrap_or_default()));
+        }
+        Ok(reply)
+    }
+}

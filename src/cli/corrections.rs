@@ -1,0 +1,109 @@
+//! The actions of `facespan subjects` that find mistakes and put them right.
+
+use anyhow::{Result, bail};
+use clap::Subcommand;
+use clap::builder::BoolishValueParser;
+use reqwest::Method;
+use serde_json::json;
+
+use super::client::{Client, Problem};
+use super::listing::{self, Row};
+use super::output::Format;
+use super::safeguards::Confirmation;
+use crate::service::{DuplicatePair, GalleryName, ImageId, StoredImage, SubjectId};
+
+#[derive(Subcommand)]
+pub enum Correction {
+    /// List a subject's images, numbered as `pictures` saves them
+    #[command(after_help = "Examples:\n  facespan subjects images alice")]
+    Images {
+        /// The person's id
+        subject: SubjectId,
+    },
+    /// Erase one of a subject's images
+    #[command(after_help = "Examples:\n  facespan subjects erase-image alice 5d41402abc4b2a76b9719d911017c592")]
+    EraseImage {
+        /// The person's id
+        subject: SubjectId,
+        /// The image's id, from `facespan subjects images`
+        image: ImageId,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
+    /// Give a subject another id
+    #[command(after_help = "Examples:\n  facespan subjects rename alice alice-smith")]
+    Rename {
+        /// The person's id
+        subject: SubjectId,
+        /// The new id
+        to: SubjectId,
+    },
+    /// Join two ids of one person
+    #[command(after_help = "Examples:\n  facespan subjects merge alice-2 alice")]
+    Merge {
+        /// The id that goes
+        subject: SubjectId,
+        /// The id that stays, and gains the other's images
+        into: SubjectId,
+        /// Do not check that they are one person; needs an admin key
+        #[arg(long, env = "FACESPAN_SKIP_CHECK", value_parser = BoolishValueParser::new())]
+        skip_check: bool,
+    },
+    /// List the pairs of subjects who are likely one person
+    #[command(after_help = "Examples:\n  facespan subjects duplicates --gallery lab")]
+    Duplicates,
+}
+
+impl Correction {
+    pub async fn run(self, client: &Client, gallery: &GalleryName, format: &Format) -> Result<()> {
+        let rename = |subject| client.on_subject(Method::POST, gallery, subject, &["rename"]);
+        match &self {
+            Self::Images { subject } => {
+                let reply = client.json(client.on_subject(Method::GET, gallery, subject, &["images"])).await?;
+                format.print(&reply, &listing::table::<StoredImage>(&reply)?)
+            }
+            Self::EraseImage { subject, image, confirmation } => {
+                confirmation.to_erase(&format!("this image of {subject}"))?;
+                client
+                    .erase(client.on_subject(Method::DELETE, gallery, subject, &["images", &image.to_string()]))
+                    .await?;
+                format.print(&json!({"erased": image}), &format!("Erased one image of {subject}."))
+            }
+            Self::Rename { subject, to } => match client.json(rename(subject).json(&json!({"to": to}))).await {
+                Err(error) if Problem::has_code(&error, "subject-exists") => {
+                    bail!("{to} is taken; if they are one person, use `facespan subjects merge`")
+                }
+                reply => format.print(&reply?, &format!("Renamed {subject} to {to}.")),
+            },
+            Self::Merge { subject, into, skip_check } => {
+                // The server would take a mistyped id for a new one.
+                client.send(client.on_subject(Method::GET, gallery, into, &[])).await?;
+                let request = rename(subject).json(&json!({"to": into, "merge": true, "skip_check": skip_check}));
+                let reply = client.json(request).await?;
+                format.print(&reply, &format!("Merged {subject} into {into}. Images: {}.", reply["image_count"]))
+            }
+            Self::Duplicates => {
+                let request = client.in_gallery(Method::GET, gallery, &["duplicates"]);
+                listing::print_pages::<DuplicatePair>(client, request, usize::MAX, format).await
+            }
+        }
+    }
+}
+
+impl Row for StoredImage {
+    const LIST: &str = "images";
+    const HEADER: &[&str] = &["frame", "id"];
+
+    fn cells(self) -> Vec<String> {
+        vec![self.index.to_string(), self.id.to_string()]
+    }
+}
+
+impl Row for DuplicatePair {
+    const LIST: &str = "duplicates";
+    const HEADER: &[&str] = &["subject", "is likely also", "confidence"];
+
+    fn cells(self) -> Vec<String> {
+        self.subjects.into_iter().chain([format!("{:.4}", self.confidence)]).collect()
+    }
+}

@@ -1,0 +1,43 @@
+//! Our keys and roles, as CompreFace's clients send them.
+
+use std::net::SocketAddr;
+
+use axum::extract::{ConnectInfo, MatchedPath, Request, State};
+use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::Response;
+
+use crate::http::auth::{Access, Gate};
+use crate::http::origins::KEY_HEADER;
+use crate::http::problem::{Problem, Result};
+use crate::service::Role;
+
+/// The least role that may use a route. A route that is not named here is for admins.
+pub fn least_role(method: &Method, route: &str) -> Role {
+    match route.trim_start_matches("/api/v1/").trim_start_matches("recognition/").trim_end_matches('/') {
+        "recognize" | "faces/{image_id}/verify" | "detection/detect" | "verification/verify" => Role::Match,
+        route if route.contains("embeddings") => Role::Match,
+        "subjects" if method == Method::DELETE => Role::Admin,
+        "subjects" | "subjects/{subject}" | "faces" | "faces/{image_id}" | "faces/delete" => Role::Enrol,
+        _ => Role::Admin,
+    }
+}
+
+pub async fn admit(
+    State(gate): State<Gate>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    route: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    let in_path = request.uri().path().strip_prefix("/api/v1/static/").and_then(|rest| rest.split('/').next());
+    let key = match in_path {
+        Some(key) => Some(percent_encoding::percent_decode_str(key).collect()),
+        None => request.headers().get(KEY_HEADER).map(|key| key.as_bytes().to_vec()),
+    };
+    if key.is_none() && matches!(gate.access, Access::Key(_)) {
+        return Err(Problem::new(StatusCode::BAD_REQUEST, "missing-header", "Missing header: x-api-key"));
+    }
+    let role = least_role(request.method(), route.as_str());
+    gate.pass(key.as_deref(), client, role, request, next).await
+}

@@ -1,0 +1,203 @@
+//! CompreFace's faces, which are the images of subjects.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::errors::refusal;
+use super::files::{Files, FilesForm, FilesJson};
+use super::options::Lenient;
+use super::subjects::{Deleted, erase_everyone, erase_named};
+use crate::http::AppState;
+use crate::http::extract::{Binary, JsonBody};
+use crate::http::problem::Result;
+use crate::service::{
+    Caller, EnrolOptions, Error, ImageUuid, LastImage, Mode, Role, SamplePicture, Service, SubjectId,
+};
+
+const DEFAULT_PAGE: u32 = 20;
+const LARGEST_PAGE: u32 = 10_000;
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    OpenApiRouter::new()
+        .routes(routes!(add_face, list_faces, erase_faces_of))
+        .routes(routes!(erase_face))
+        .routes(routes!(erase_faces))
+        .routes(routes!(get_face))
+        .route("/api/v1/static/{api_key}/images/{image_id}", axum::routing::get(get_face))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct ImagePath {
+    #[param(value_type = String, format = "uuid")]
+    pub image_id: ImageUuid,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct SubjectQuery {
+    #[param(value_type = Option<String>, nullable = false, example = "alice")]
+    subject: Option<SubjectId>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PageQuery {
+    /// From 0.
+    #[serde(default)]
+    page: u32,
+    #[param(value_type = Option<u32>, minimum = 1, default = 20)]
+    size: Option<NonZeroU32>,
+    /// Only this subject's, unless it is empty.
+    #[serde(default)]
+    subject: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = CompreFaceImage)]
+struct Image {
+    #[schema(value_type = String, format = "uuid")]
+    image_id: ImageUuid,
+    subject: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = CompreFaceImages)]
+struct ImagePage {
+    faces: Vec<Image>,
+    page_number: u32,
+    page_size: u32,
+    total_pages: u64,
+    total_elements: u64,
+}
+
+/// Add an image to a subject, which is created if need be
+#[utoipa::path(
+    post, path = "/api/v1/recognition/faces", tag = "compreface", params(SubjectQuery),
+    request_body(content((FilesForm = "multipart/form-data"), (FilesJson = "application/json"))),
+    responses((status = CREATED, description = "The image", body = Image))
+)]
+async fn add_face(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Lenient(SubjectQuery { subject }): Lenient<SubjectQuery>,
+    mut files: Files,
+) -> Result<(StatusCode, Json<Image>)> {
+    let subject = subject.ok_or_else(|| refusal("missing-parameter", "Required parameter subject is missing"))?;
+    let (options, photo) = (EnrolOptions { mode: Mode::Add, skip_check: false }, vec![files.take("file")?]);
+    let enrolment = service.enrol(&caller, &caller.own_gallery(), &subject, options, photo).await?;
+    let image_id = enrolment.first_image().ok_or(Error::ImageNotFound)?;
+    Ok((StatusCode::CREATED, Json(Image { image_id, subject: enrolment.subject.id })))
+}
+
+/// List the images
+#[utoipa::path(
+    get, path = "/api/v1/recognition/faces", tag = "compreface", params(PageQuery),
+    responses((status = OK, description = "One page, by subject", body = ImagePage))
+)]
+async fn list_faces(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Lenient(PageQuery { page, size, subject }): Lenient<PageQuery>,
+) -> Result<Json<ImagePage>> {
+    let size = size.map_or(DEFAULT_PAGE, NonZeroU32::get).min(LARGEST_PAGE);
+    let subject: Option<SubjectId> = (!subject.is_empty()).then(|| subject.parse()).transpose().map_err(Error::Name)?;
+    let (images, total) = service.image_page(&caller, &caller.own_gallery(), subject.as_ref(), page, size).await?;
+    Ok(Json(ImagePage {
+        faces: images.into_iter().map(|(image_id, subject)| Image { image_id, subject }).collect(),
+        page_number: page,
+        page_size: size,
+        total_pages: total.div_ceil(size.into()),
+        total_elements: total,
+    }))
+}
+
+/// Erase a subject with its images
+///
+/// Without `subject` it erases everyone, which needs an admin key.
+#[utoipa::path(
+    delete, path = "/api/v1/recognition/faces", tag = "compreface", params(SubjectQuery),
+    responses((status = OK, description = "How many images there were", body = Deleted))
+)]
+async fn erase_faces_of(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Lenient(SubjectQuery { subject }): Lenient<SubjectQuery>,
+) -> Result<Json<Deleted>> {
+    let erased = match subject {
+        Some(subject) => erase_named(&service, &caller, &subject).await?,
+        None => {
+            caller.require_role(Role::Admin)?;
+            erase_everyone(&service, &caller).await?
+        }
+    };
+    Ok(Json(Deleted { deleted: erased.images }))
+}
+
+/// Erase an image
+#[utoipa::path(
+    delete, path = "/api/v1/recognition/faces/{image_id}", tag = "compreface", params(ImagePath),
+    responses((status = OK, description = "What was erased", body = Image))
+)]
+async fn erase_face(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(ImagePath { image_id }): Path<ImagePath>,
+) -> Result<Json<Image>> {
+    Ok(Json(erase(&service, &caller, image_id).await?))
+}
+
+/// Erase several images
+#[utoipa::path(
+    post, path = "/api/v1/recognition/faces/delete", tag = "compreface", request_body = Vec<String>,
+    responses((status = OK, description = "Those that there were", body = Vec<Image>))
+)]
+async fn erase_faces(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    JsonBody(ids): JsonBody<Vec<ImageUuid>>,
+) -> Result<Json<Vec<Image>>> {
+    let mut erased = Vec::new();
+    for id in ids {
+        match erase(&service, &caller, id).await {
+            Err(Error::ImageNotFound | Error::SubjectNotFound(_)) => {}
+            image => erased.push(image?),
+        }
+    }
+    Ok(Json(erased))
+}
+
+async fn erase(service: &Arc<Service>, caller: &Caller, image_id: ImageUuid) -> std::result::Result<Image, Error> {
+    let gallery = caller.own_gallery();
+    let (subject, image) = service.find_image(caller, &gallery, image_id).await?;
+    service.erase_image(caller, &gallery, &subject, image, LastImage::KeepId).await?;
+    Ok(Image { image_id, subject: subject.to_string() })
+}
+
+/// Download the kept crop of an image
+///
+/// `/api/v1/static/{api_key}/images/{image_id}` gives the same.
+#[utoipa::path(
+    get, path = "/api/v1/recognition/faces/{image_id}/img", tag = "compreface", params(ImagePath),
+    responses((status = OK, description = "A PNG, or nothing", body = Binary, content_type = "application/octet-stream"))
+)]
+async fn get_face(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(ImagePath { image_id }): Path<ImagePath>,
+) -> Result<Vec<u8>> {
+    let gallery = caller.own_gallery();
+    let (subject, image) = match service.find_image(&caller, &gallery, image_id).await {
+        Err(Error::ImageNotFound) => return Ok(Vec::new()),
+        found => found?,
+    };
+    Ok(service.sample_picture(&caller, &gallery, &subject, SamplePicture::Image(image)).await?)
+}

@@ -1,0 +1,186 @@
+//! Recognition, detection and verification.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{Path, State};
+use axum::{Extension, Json};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::errors::{Fault, refusal};
+use super::faces::ImagePath;
+use super::files::{Files, FilesForm, FilesJson};
+use super::options::{Lenient, Options};
+use super::replies::{Face, Pair, Results, Similarity, choose, similarity};
+use crate::http::AppState;
+use crate::http::problem::{Problem, Result};
+use crate::imaging::Detection;
+use crate::registration::FaceChoice;
+use crate::search::Query;
+use crate::service::{Caller, Error, MatchOptions, Person, Role, Service, Upload, Verification};
+use crate::template::{Distance, Recipe, RecipeRequest};
+
+pub fn routes() -> OpenApiRouter<AppState> {
+    let embeddings = OpenApiRouter::new()
+        .routes(routes!(recognize_embeddings))
+        .route("/api/v1/recognition/embeddings/faces/{image_id}/verify", axum::routing::post(recognize_embeddings))
+        .route("/api/v1/verification/embeddings/verify", axum::routing::post(recognize_embeddings));
+    embeddings
+        .routes(routes!(recognize_faces))
+        .routes(routes!(detect_faces))
+        .routes(routes!(verify_faces))
+        .routes(routes!(compare_faces))
+}
+
+/// Name everyone in a photo
+#[utoipa::path(
+    post, path = "/api/v1/recognition/recognize", tag = "compreface", params(Options),
+    request_body(content((FilesForm = "multipart/form-data"), (FilesJson = "application/json"))),
+    responses((status = OK, description = "Each face, with its `subjects`", body = Results<Face>))
+)]
+async fn recognize_faces(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Lenient(options): Lenient<Options>,
+    mut files: Files,
+) -> Result<Json<Results<Face>>> {
+    options.check()?;
+    let (start, photo) = (Instant::now(), vec![files.take("file")?]);
+    let query = Query { top: options.most_subjects(), exact: false, distance: Distance::default() };
+    let people =
+        service.recognize(&caller, &caller.own_gallery(), photo, &MatchOptions::default(), query).await?.people;
+    let describe = |person: Person| {
+        let mut face = Face::new(&person.faces[0].face, &options, start);
+        for candidate in person.candidates {
+            let similarity =
+                similarity(person.matched.as_ref() == Some(&candidate.subject), candidate.score.confidence);
+            face.subjects.push(Similarity { subject: candidate.subject, similarity });
+        }
+        if face.subjects.is_empty() {
+            face.subjects.push(Similarity::nobody());
+        }
+        face
+    };
+    let people = choose(people, &options, |person| person.faces[0].face)?;
+    Ok(Json(Results::new(people.into_iter().map(describe).collect(), &options)))
+}
+
+/// Find the faces in a photo
+#[utoipa::path(
+    post, path = "/api/v1/detection/detect", tag = "compreface", params(Options),
+    request_body(content((FilesForm = "multipart/form-data"), (FilesJson = "application/json"))),
+    responses((status = OK, description = "Each face", body = Results<Face>))
+)]
+async fn detect_faces(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Lenient(options): Lenient<Options>,
+    mut files: Files,
+) -> Result<Json<Results<Face>>> {
+    let (start, photo) = (Instant::now(), files.take("file")?);
+    let faces = faces_in(&service, &caller, photo, &options).await?;
+    Ok(Json(Results::new(faces.iter().map(|face| Face::new(face, &options, start)).collect(), &options)))
+}
+
+/// Verify each face of a photo against the subject of a stored image
+#[utoipa::path(
+    post, path = "/api/v1/recognition/faces/{image_id}/verify", tag = "compreface", params(ImagePath, Options),
+    request_body(content((FilesForm = "multipart/form-data"), (FilesJson = "application/json"))),
+    responses((status = OK, description = "Each face, with `subject` and `similarity`", body = Results<Face>))
+)]
+async fn verify_faces(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Path(ImagePath { image_id }): Path<ImagePath>,
+    Lenient(options): Lenient<Options>,
+    mut files: Files,
+) -> Result<Json<Results<Face>>> {
+    let (gallery, photo, plain) = (caller.own_gallery(), files.take("file")?, MatchOptions::default());
+    let (subject, _) = service.find_image(&caller, &gallery, image_id).await?;
+    let rate = service.gallery(&caller, &gallery).await?.recipe.false_match_rate.verify;
+    let verify = |face| service.verify(&caller, &gallery, subject.clone(), vec![face], &plain);
+    let mut faces = try_each_face(&service, &caller, photo, &options, rate, verify).await?;
+    for (face, is_match) in &mut faces {
+        // A miss must not tell a `match` key whose image it is.
+        if *is_match || caller.require_role(Role::Enrol).is_ok() {
+            face.subject = Some(subject.to_string());
+        } else {
+            (face.subject, face.similarity) = (Some(Similarity::nobody().subject), Some(0.0));
+        }
+    }
+    Ok(Json(Results::new(faces.into_iter().map(|(face, _)| face).collect(), &options)))
+}
+
+/// Compare the face of one photo with each face of another
+#[utoipa::path(
+    post, path = "/api/v1/verification/verify", tag = "compreface", params(Options),
+    request_body(content((FilesForm = "multipart/form-data"), (FilesJson = "application/json"))),
+    responses((status = OK, description = "One pair", body = Results<Pair>))
+)]
+async fn compare_faces(
+    State(service): State<Arc<Service>>,
+    Extension(caller): Extension<Caller>,
+    Lenient(options): Lenient<Options>,
+    mut files: Files,
+) -> Result<Json<Results<Pair>>> {
+    let (start, source, target) = (Instant::now(), files.take("source_image")?, files.take("target_image")?);
+    let found = faces_in(&service, &caller, service.copy_of(&source)?, &options).await?;
+    let (rate, plain) = (Recipe::default().settings().false_match_rate.verify, MatchOptions::default());
+    let (service, caller, source, plain) = (&service, &caller, &source, &plain);
+    let compare = |face| async move {
+        let reference = vec![service.copy_of(source)?];
+        Ok(service.compare(caller, RecipeRequest::default(), reference, vec![face], plain).await?.verification)
+    };
+    let faces = try_each_face(service, caller, target, &options, rate, compare).await?;
+    let face_matches = faces.into_iter().map(|(face, _)| face).collect();
+    let pair = Pair { source_image_face: Face::new(&found[0], &options, start), face_matches };
+    Ok(Json(Results::new(vec![pair], &options)))
+}
+
+/// Not offered
+///
+/// Nor are the other routes for raw embeddings.
+#[utoipa::path(
+    post, path = "/api/v1/recognition/embeddings/recognize", tag = "compreface",
+    responses((status = BAD_REQUEST, description = "Always", body = Fault))
+)]
+async fn recognize_embeddings() -> Problem {
+    refusal(
+        "not-offered",
+        "raw embeddings are not offered, since a match needs the face itself; send the image instead",
+    )
+}
+
+async fn faces_in(service: &Arc<Service>, caller: &Caller, photo: Upload, options: &Options) -> Result<Vec<Detection>> {
+    options.check()?;
+    let images = service.detect(caller, vec![photo], false).await?;
+    choose(images.into_iter().take(1).flat_map(|image| image.faces).collect(), options, |face| *face)
+}
+
+/// Each face with its similarity, and whether it matches. Every face is a try, so they share the false-match `rate`.
+async fn try_each_face<F: Future<Output = std::result::Result<Verification, Error>>>(
+    service: &Arc<Service>,
+    caller: &Caller,
+    photo: Upload,
+    options: &Options,
+    rate: f64,
+    verify: impl Fn(Upload) -> F,
+) -> Result<Vec<(Face, bool)>> {
+    let (start, mut faces) = (Instant::now(), Vec::new());
+    let found = faces_in(service, caller, service.copy_of(&photo)?, options).await?;
+    for detection in &found {
+        let probe = Upload { face: Some(FaceChoice::Box(detection.bounds)), ..service.copy_of(&photo)? };
+        let (is_match, confidence) = match verify(probe).await {
+            Ok(verdict) => (verdict.matched, verdict.score.map_or(0.0, |score| score.confidence)),
+            // One face that is too small to compare does not spoil the photo.
+            Err(Error::NoUsableImage(images)) if found.len() > 1 && images[0].faces.is_empty() => (false, 0.0),
+            Err(error) => return Err(error.into()),
+        };
+        let is_match = is_match && confidence.powi(found.len() as i32) >= 1.0 - rate;
+        let mut face = Face::new(detection, options, start);
+        face.similarity = Some(similarity(is_match, confidence));
+        faces.push((face, is_match));
+    }
+    Ok(faces)
+}

@@ -1,0 +1,88 @@
+//! Ids that need not have images, as CompreFace's subjects need not. A reserved id is no subject to the rest of the API.
+
+use std::sync::Arc;
+
+use super::actions::Action;
+use super::{Caller, Error, GalleryName, Result, Service, SubjectId};
+use crate::store::Write;
+
+/// How many subjects one transaction erases, so that other writes get their turn.
+const ERASED_AT_ONCE: usize = 64;
+
+/// How much an erasure removed.
+#[derive(Default)]
+pub struct Erased {
+    pub ids: u64,
+    pub images: u64,
+}
+
+impl Service {
+    /// Those of the subjects and the reserved ones, in order.
+    pub async fn all_ids(&self, caller: &Caller, gallery: &GalleryName) -> Result<Vec<String>> {
+        Ok(self.store.all_ids(self.find_gallery(caller, gallery).await?.key).await?)
+    }
+
+    pub async fn reserve_id(self: &Arc<Self>, caller: &Caller, gallery: &GalleryName, id: SubjectId) -> Result<()> {
+        id.check_new()?;
+        let gallery = self.find_gallery(caller, gallery).await?.key;
+        let entry = Action::ReserveId.on(caller, gallery, None);
+        self.write(move |mut write| async move {
+            if !write.has_gallery(gallery).await? {
+                return Err(Error::GalleryChanged);
+            }
+            if !write.reserve_id(gallery, id.as_str()).await? {
+                return Err(Error::SubjectExists(id));
+            }
+            write.audit(&[entry]).await?;
+            Ok(write.commit().await?)
+        })
+        .await
+    }
+
+    /// `false` if `id` was not reserved.
+    pub async fn rename_reserved_id(
+        self: &Arc<Self>,
+        caller: &Caller,
+        gallery: &GalleryName,
+        id: SubjectId,
+        to: SubjectId,
+    ) -> Result<bool> {
+        to.check_new()?;
+        let gallery = self.find_gallery(caller, gallery).await?.key;
+        let entry = Action::Rename.on(caller, gallery, None);
+        self.write(move |mut write| async move {
+            if !write.release_id(gallery, id.as_str()).await? {
+                return Ok(false);
+            }
+            write.reserve_id(gallery, to.as_str()).await?;
+            write.audit(&[entry]).await?;
+            write.commit().await?;
+            Ok(true)
+        })
+        .await
+    }
+
+    /// Erases these ids, whether they are subjects' or reserved. Any other is passed over.
+    pub async fn erase_ids(self: &Arc<Self>, caller: &Caller, gallery: &GalleryName, ids: &[String]) -> Result<Erased> {
+        let (gallery, mut erased) = (self.find_gallery(caller, gallery).await?.key, Erased::default());
+        self.flush_audit().await;
+        for ids in ids.chunks(ERASED_AT_ONCE) {
+            let (caller, ids) = (caller.clone(), ids.to_vec());
+            let erase = move |mut write: Write| async move {
+                for id in ids {
+                    let subject = write.subject(gallery, &id).await?;
+                    if write.delete_subject(gallery, &id).await?.is_some() || write.release_id(gallery, &id).await? {
+                        erased.ids += 1;
+                        erased.images += subject.as_ref().map_or(0, |subject| subject.image_count.unsigned_abs());
+                        write.audit(&[Action::EraseSubject.on(&caller, gallery, subject.map(|one| one.key))]).await?;
+                    }
+                }
+                write.commit().await?;
+                Ok(erased)
+            };
+            erased = self.write(erase).await?;
+        }
+        self.erasure().await;
+        Ok(erased)
+    }
+}

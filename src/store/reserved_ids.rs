@@ -1,0 +1,41 @@
+//! Ids that have been given out before any image.
+
+use super::patience::Within;
+use super::{GalleryKey, Result, Store, Write};
+
+impl Store {
+    /// Those of the subjects and the reserved ones, in order.
+    pub async fn all_ids(&self, gallery: GalleryKey) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT name FROM subjects WHERE gallery_id = $1
+             UNION SELECT name FROM reserved_ids WHERE gallery_id = $1 ORDER BY name",
+        );
+        Ok(query.bind(gallery).fetch_all(&self.pool).within(self.patience.for_whole_gallery()).await?)
+    }
+}
+
+impl Write {
+    /// `false` if the id is reserved already, or is a subject's.
+    pub async fn reserve_id(&mut self, gallery: GalleryKey, name: &str) -> Result<bool> {
+        if self.subject(gallery, name).await?.is_some() {
+            return Ok(false);
+        }
+        let query = sqlx::query("INSERT INTO reserved_ids (gallery_id, name) VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        let added = query.bind(gallery).bind(name).execute(&mut *self.transaction).within(self.patience).await?;
+        Ok(added.rows_affected() > 0)
+    }
+
+    /// Says whether the id was reserved.
+    pub async fn release_id(&mut self, gallery: GalleryKey, name: &str) -> Result<bool> {
+        let query = sqlx::query("DELETE FROM reserved_ids WHERE gallery_id = $1 AND name = $2");
+        let deleted = query.bind(gallery).bind(name).execute(&mut *self.transaction).within(self.patience).await?;
+        self.erases |= deleted.rows_affected() > 0;
+        Ok(deleted.rows_affected() > 0)
+    }
+
+    pub async fn hand_over_reserved_ids(&mut self, gallery: GalleryKey, copy: GalleryKey) -> Result<()> {
+        let query = sqlx::query("UPDATE reserved_ids SET gallery_id = $2 WHERE gallery_id = $1");
+        query.bind(gallery).bind(copy).execute(&mut *self.transaction).within(self.patience).await?;
+        Ok(())
+    }
+}
