@@ -6,6 +6,7 @@ import { forgetKey, onKeyRefused, storedKey, storeKey } from "./api/session.js";
 import { currentRoute, links } from "./routes.js";
 import { galleriesScreen } from "./screens/galleries.js";
 import { galleryScreen } from "./screens/gallery.js";
+import { keysScreen, managesKeys } from "./screens/keys.js";
 import { signInScreen } from "./screens/sign-in.js";
 import { button, el, fill, isolated } from "./ui/dom.js";
 import { succession } from "./ui/lifetime.js";
@@ -30,6 +31,7 @@ async function navigate() {
     }
     const { gallery: demo } = session.samples;
     if (!location.hash && demo) history.replaceState(null, "", links.identify(demo));
+    if (location.hash === links.keys() && managesKeys(session.caller)) return keysScreen(signal);
     const route = currentRoute();
     return route ? galleryScreen(session, route, signal) : galleriesScreen(session, signal);
   });
@@ -51,6 +53,7 @@ async function openSession(signal) {
   fill(
     account,
     el("span", "caller", isolated(caller.name), el("span", "tag", caller.role)),
+    managesKeys(caller) && el("a", { class: "button quiet", href: links.keys() }, "Keys"),
     el("a", { class: "button quiet", href: "docs" }, "API"),
     storedKey() !== null && button("Sign out", signOut, { class: "quiet" }),
   );

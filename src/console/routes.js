@@ -7,6 +7,11 @@ const address = (...parts) => `#/galleries/${parts.map(encodeURIComponent).join(
 
 export const links = {
   galleries: () => "#/",
+  keys: () => "#/keys",
+  /** @param {string} gallery */
+  settings: (gallery) => address(gallery, "settings"),
+  /** @param {string} gallery */
+  duplicates: (gallery) => address(gallery, "duplicates"),
   /** @param {string} gallery */
   identify: (gallery) => address(gallery, "identify"),
   /**

@@ -21,6 +21,10 @@ addEventListener("securitypolicyviolation", (event) => {
   throw new Error(`the policy's ${event.violatedDirective} blocked ${event.blockedURI}`);
 });
 """
+OPEN_DETAILS = """
+const openAll = () => document.querySelectorAll(".method:not([open]) > summary").forEach((summary) => summary.click());
+new MutationObserver(openAll).observe(document, { childList: true, subtree: true });
+"""
 
 
 @contextmanager
@@ -107,7 +111,7 @@ class Tab:
             session.send("Input.dispatchDragEvent", {"type": step, "x": 150, "y": 260, "data": data})
 
     def enrol_as(self, subject: str) -> None:
-        self.page.get_by_label("Subject id").fill(subject)
+        self.page.get_by_label("Name", exact=True).fill(subject)
         self.click("Enrol")
 
     def hold_next(self, pattern: str) -> list[Route]:
@@ -132,8 +136,10 @@ class Tab:
 
 
 @contextmanager
-def open_tab(browser: Browser, server: Server, **options: Any) -> Iterator[Tab]:
+def open_tab(browser: Browser, server: Server, details: bool = True, **options: Any) -> Iterator[Tab]:
     with browser.new_context(**options) as context:
+        if details:
+            context.add_init_script(OPEN_DETAILS)
         tab = Tab(context.new_page(), server)
         yield tab
         tab.check_conduct()

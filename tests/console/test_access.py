@@ -51,7 +51,7 @@ def test_a_match_key_sees_the_matched_candidate_and_nothing_to_change(tab: Tab, 
     tab.click("carol")
     tab.see_headline("Match: carol")
     expect(tab.page.get_by_role("radio")).to_have_count(1)
-    expect(tab.link("Open subject")).to_have_count(0)
+    expect(tab.link("Open person")).to_have_count(0)
 
     tab.choose(server.probe("ivan"))
     tab.see_headline("No match")
@@ -66,8 +66,8 @@ def test_an_enrol_key_sees_its_galleries_subjects_but_no_pictures(tab: Tab, serv
     expect(tab.button("Erase gallery")).to_have_count(0)
     tab.link("alice").click()
     tab.see("Pictures need an admin key")
-    expect(tab.button("Erase subject")).to_be_visible()
-    assert [url for url in tab.requests if "/frames/" in url or "/basis" in url] == []
+    expect(tab.button("Erase person")).to_be_visible()
+    assert [url for url in tab.requests if "/images/" in url or url.endswith("/portrait") or "/basis" in url] == []
 
     tab.go("default")
     tab.link("See the galleries").click()

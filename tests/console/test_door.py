@@ -41,8 +41,7 @@ def door(browser: Browser) -> Iterator[Tab]:
 def group(tmp_path: Path) -> Path:
     photo = Image.new("RGB", (1920, 480))
     for place, sitting in enumerate(("0001/live-2", "0010/live-3", "0001/print-2")):
-        # Someone else sits in the left margin of some frames.
-        photo.paste(Image.open(frames(sitting)[0]).crop((190 * (place == 0), 0, 640, 480)), (640 * place, 0))
+        photo.paste(Image.open(frames(sitting)[0]), (640 * place, 0))
     photo.save(tmp_path / "group.png")
     return tmp_path / "group.png"
 

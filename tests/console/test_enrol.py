@@ -21,7 +21,7 @@ def test_the_demos_stranger_is_enrolled_in_one_click_and_then_matches(tab: Tab, 
     try:
         tab.click("ivan")
         tab.see_headline("Enrolled ivan")
-        tab.see("9 subjects")
+        tab.see("9 people")
         tab.link("Try identifying").click()
         tab.see("Who is this?")
         tab.choose(server.probe("ivan"))
@@ -56,9 +56,9 @@ def test_a_gallery_without_frames_warns_that_it_replaces(tab: Tab, server: Serve
     gallery = server.new_gallery(keep_frames=False)
     server.enrol(gallery, "bob", server.enrolment("bob")[:3])
     tab.open(gallery, "subjects", "bob")
-    tab.see("This gallery keeps no frames")
-    tab.link("Add images").click()
-    tab.see("Add images to bob")
+    tab.see("This gallery keeps no photos")
+    tab.link("Add photos").click()
+    tab.see("Add photos to bob")
     tab.choose(server.enrolment("bob")[3:5])
     tab.click("Enrol", "Replace images")
     tab.see_headline("Updated bob")
@@ -83,7 +83,7 @@ def test_subfolders_become_one_subject_each_after_a_confirmation(tab: Tab, serve
     tab.see("The server is busy")
     tab.click("Enrol 2 people")
     tab.see_headline("Enrolled 2 of 3 people")
-    expect(tab.page.locator(".folders li").last).to_contain_text("not an image")
+    expect(tab.page.locator(".folders li").first).to_contain_text("not an image")
     assert server.image_counts(gallery) == {"carol": 3, "dan": 5}
 
 
@@ -125,13 +125,13 @@ def test_a_bad_id_or_a_cancelled_upload_keeps_the_set(tab: Tab, server: Server) 
 def test_two_people_are_refused_until_an_admin_insists_and_a_known_face_is_named(tab: Tab, server: Server) -> None:
     tab.open(server.new_gallery(), "enrol")
     tab.choose([*server.enrolment("alice")[:8], *server.enrolment("bob")[:8]])
-    tab.page.get_by_label("Subject id").fill("pair")
+    tab.page.get_by_label("Name", exact=True).fill("pair")
     tab.click("Enrol")
     tab.click("Enrol all anyway")
     tab.see_headline("Enrolled pair")
 
     tab.choose(server.enrolment("bob")[:8])
-    tab.page.get_by_label("Subject id").fill("bob")
+    tab.page.get_by_label("Name", exact=True).fill("bob")
     tab.click("Enrol")
-    tab.see("This face already matches another subject")
+    tab.see("This face is already enrolled under another name")
     expect(tab.link("pair")).to_be_visible()

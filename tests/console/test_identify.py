@@ -35,7 +35,7 @@ def test_a_match_comes_first_and_is_explained_for_whichever_candidate_is_chosen(
 
     tab.choose(server.probe("ivan"))
     tab.see_headline("No match")
-    expect(tab.page.locator(".banner p")).to_have_text(re.compile(r"The likeliest subject, \w+, is not a match"))
+    expect(tab.page.locator(".banner p")).to_have_text(re.compile(r"The likeliest person, \w+, is not a match"))
     expect(tab.page.locator(".candidate .tag")).to_have_text(["Not a match"] * 5)
 
 

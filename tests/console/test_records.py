@@ -31,7 +31,7 @@ def test_a_gallery_is_created_under_a_free_name_and_erased_by_typing_it(tab: Tab
     recipe = server.call("GET", "galleries", "rig")["recipe"]
     assert (recipe["alignment"], len(recipe["patches"])) == ("aligned", 6)
 
-    tab.link("Subjects").click()
+    tab.link("People").click()
     tab.see("Nobody is enrolled yet")
     tab.click("Erase gallery")
     tab.page.get_by_label("Type its name").fill("demo")
@@ -49,7 +49,7 @@ def test_subjects_are_paged_and_searched(tab: Tab, server: Server) -> None:
     for name in names:
         server.enrol(gallery, name, server.probe("bob")[:1])
     tab.open(gallery, "subjects")
-    listed = tab.page.locator("tbody a")
+    listed = tab.page.locator(".people a")
     expect(listed).to_have_text(names[:25])
     tab.click("Next")
     expect(listed).to_have_text(names[25:])
@@ -60,7 +60,7 @@ def test_subjects_are_paged_and_searched(tab: Tab, server: Server) -> None:
     tab.page.get_by_role("searchbox").fill("SON 2")
     expect(listed).to_have_text(names[20:])
     tab.page.get_by_role("searchbox").fill("a&b")
-    tab.see("No id here contains “a&b”")
+    tab.see("No name here contains “a&b”")
 
 
 def test_a_subjects_pictures_are_paged_and_freed_and_erasure_needs_consent(tab: Tab, server: Server) -> None:
@@ -79,9 +79,9 @@ def test_a_subjects_pictures_are_paged_and_freed_and_erasure_needs_consent(tab: 
     tab.wait_for_pictures(".frames", 2)
     assert tab.page.evaluate("() => liveUrls.size") == 3
 
-    tab.click("Erase subject", "Cancel")
+    tab.click("Erase person", "Cancel")
     assert server.image_counts(gallery) == {"alice": 26}
-    tab.click("Erase subject", "Erase")
+    tab.click("Erase person", "Erase")
     tab.see("Nobody is enrolled yet")
     assert server.image_counts(gallery) == {}
     assert tab.page.evaluate("() => liveUrls.size") == 0
@@ -135,5 +135,5 @@ def test_hostile_names_and_metadata_stay_text(tab: Tab, server: Server, tmp_path
     tab.go(gallery, "subjects")
     tab.link(hostile).click()
     check_shown(json.dumps(metadata)[1:-1])
-    tab.click("Erase subject")
+    tab.click("Erase person")
     check_shown(f"Erase {hostile}?")

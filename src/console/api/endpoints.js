@@ -120,6 +120,18 @@ export async function createGallery(name, recipe, signal) {
   await requestBlob("PUT", galleryUrl(name), { signal, body: JSON.stringify(recipe) });
 }
 
+/**
+ * The whole recipe is sent back, since whatever a PUT leaves out comes from the preset.
+ * @param {string} name
+ * @param {Partial<Gallery["recipe"]>} changes
+ * @param {AbortSignal} signal
+ * @returns {Promise<Gallery>}
+ */
+export async function updateGallery(name, changes, signal) {
+  const { recipe } = await getGallery(name, signal);
+  return requestJson("PUT", galleryUrl(name), { body: JSON.stringify({ ...recipe, ...changes }) });
+}
+
 /** @param {string} name */
 export const eraseGallery = (name) => requestBlob("DELETE", galleryUrl(name), {});
 
@@ -165,11 +177,45 @@ export const eraseSubject = (gallery, id) => requestBlob("DELETE", subjectUrl(ga
 /**
  * @param {string} gallery
  * @param {string} id
- * @param {number} index
+ * @param {{to: string, merge?: boolean, skip_check?: boolean}} request
+ * @returns {Promise<Subject>}
+ */
+export const renameSubject = (gallery, id, request) =>
+  requestJson("POST", `${subjectUrl(gallery, id)}/rename`, { body: JSON.stringify(request) });
+
+/**
+ * @param {string} gallery
+ * @param {string | undefined} cursor
+ * @param {AbortSignal} signal
+ * @returns {Promise<{duplicates: {subjects: [string, string]}[], next_cursor: string | null}>}
+ */
+export const listDuplicates = (gallery, cursor, signal) =>
+  requestJson("GET", `${galleryUrl(gallery)}/duplicates${query({ cursor })}`, { signal });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @returns {Promise<{images: {id: string, index: number}[]}>}
+ */
+export const listImages = (gallery, id, signal) => requestJson("GET", `${subjectUrl(gallery, id)}/images`, { signal });
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {string} image
+ */
+export const eraseImage = (gallery, id, image) =>
+  requestBlob("DELETE", `${subjectUrl(gallery, id)}/images/${image}`, {});
+
+/**
+ * @param {string} gallery
+ * @param {string} id
+ * @param {string | undefined} image The subject's first, if none is named.
  * @param {AbortSignal} signal
  */
-export const getFrame = (gallery, id, index, signal) =>
-  requestBlob("GET", `${subjectUrl(gallery, id)}/frames/${index}`, { signal });
+export const getImage = (gallery, id, image, signal) =>
+  requestBlob("GET", `${subjectUrl(gallery, id)}/${image ? `images/${image}` : "portrait"}`, { signal });
 
 /**
  * @param {string} gallery
@@ -226,3 +272,18 @@ export const recognize = (gallery, frames, signal) =>
  * @returns {Promise<{entries: import("./types.js").Entry[], next_cursor: number | null}>}
  */
 export const readAudit = (filter, signal) => requestJson("GET", `v1/audit${query(filter)}`, { signal });
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<{keys: (import("./types.js").Caller & {created_at: string})[]}>}
+ */
+export const listKeys = (signal) => requestJson("GET", "v1/keys", { signal });
+
+/**
+ * @param {{name: string, role: string, galleries: string[] | null}} request
+ * @returns {Promise<{key: string}>}
+ */
+export const createKey = (request) => requestJson("POST", "v1/keys", { body: JSON.stringify(request) });
+
+/** @param {string} name */
+export const revokeKey = (name) => requestBlob("DELETE", `v1/keys/${segment(name)}`, {});

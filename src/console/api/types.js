@@ -24,7 +24,8 @@
  * @property {object | null} embedding
  * @property {number} rank
  * @property {boolean} keep_frames
- * @property {{identify: number}} false_match_rate
+ * @property {{identify: number, verify: number}} false_match_rate
+ * @property {string | null} [liveness]
  */
 
 /**
@@ -33,6 +34,7 @@
  * @property {number} light_variation
  * @property {number} registration_error
  * @property {string[]} covered
+ * @property {boolean} weak
  * @property {string} advice
  */
 

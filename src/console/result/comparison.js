@@ -1,9 +1,13 @@
-// The probe beside one candidate: the angle of each patch, and the principal vectors that make it.
+// The probe beside one candidate: their faces and, under Details, the angles and the principal vectors that make them.
 
-import { explain } from "../api/endpoints.js";
+import { explain, sourceOf } from "../api/endpoints.js";
 import { hasRole } from "../api/session.js";
-import { card, el, fill, isolated } from "../ui/dom.js";
+import { portrait, seesPictures } from "../sets/portrait.js";
+import { thumbnail } from "../sets/thumbnail.js";
+import { details } from "../ui/details.js";
+import { card, el, facts, fill, isolated } from "../ui/dom.js";
 import { emptyState, problemNotice, spinner } from "../ui/states.js";
+import { degrees } from "../ui/wording.js";
 
 /** @typedef {import("../ui/dom.js").Content} Content */
 
@@ -16,11 +20,21 @@ const figure = (picture, title, caption) =>
   el("figure", {}, picture, el("figcaption", {}, el("strong", {}, title), el("span", "muted", caption)));
 
 /**
+ * @param {import("../api/types.js").Candidate} candidate
+ * @returns {[string, string][]}
+ */
+const featureAngles = ({ features }) =>
+  Object.entries(features).map(([name, { angle }]) => [name === "patches" ? "Patches" : "Embedding", degrees(angle)]);
+
+/**
  * @param {import("../api/types.js").Place} place
  * @param {import("../api/types.js").ImageSet} set
+ * @param {import("../api/types.js").ImageOutcome[]} images
  * @param {ReturnType<typeof import("./patch-map.js").patchMap>} map
  */
-export function comparison({ caller, gallery }, set, map) {
+export function comparison(place, set, images, map) {
+  const { caller, gallery } = place;
+  const [faces, features] = [el("div", "side-by-side"), el("div")];
   const title = el("span");
   const standing = el("span");
   const vectors = el("div", "vectors");
@@ -57,8 +71,16 @@ export function comparison({ caller, gallery }, set, map) {
     }
   }
 
+  /** @type {(() => void) | undefined} */
+  let whenOpen;
+  function catchUp() {
+    whenOpen?.();
+    whenOpen = undefined;
+  }
+  const method = details([features, el("div", "comparison", angles, vectors)], catchUp);
+
   return {
-    element: card(title, standing, el("div", "comparison", angles, vectors)),
+    element: card(title, standing, faces, method),
     /**
      * @param {import("../api/types.js").Candidate | undefined} candidate
      * @param {{match: string | null, patches: string | undefined}} search
@@ -66,13 +88,23 @@ export function comparison({ caller, gallery }, set, map) {
      */
     show(candidate, { match, patches }, signal) {
       map.showAngles(candidate?.patches);
-      fill(title, candidate ? ["Compared with ", isolated(candidate.subject)] : "Patches");
+      const given = thumbnail(sourceOf(set, images.find(({ status }) => status === "used") ?? images[0]), signal);
+      const stored = candidate && seesPictures(place) && portrait(place, candidate.subject, signal);
+      fill(
+        faces,
+        figure(given, "This photo", null),
+        stored && figure(stored, "Enrolled photo", isolated(candidate.subject)),
+      );
+      fill(features, candidate && facts(featureAngles(candidate)));
+      whenOpen = undefined;
+      fill(title, candidate ? ["Compared with ", isolated(candidate.subject)] : "This search");
       fill(standing, candidate && candidate.subject !== match && el("span", "tag", "Not a match"));
       fill(legend, candidate ? "Angles: smaller is nearer" : "The probe");
       if (!candidate) {
         fill(vectors, emptyState("face", "Nobody to compare with", "Angles appear when there is a candidate."));
       } else if (hasRole(caller, "admin")) {
-        showVectors(candidate.subject, patches, signal);
+        whenOpen = () => showVectors(candidate.subject, patches, signal);
+        if (method.open) catchUp();
       } else {
         fill(vectors, emptyState("face", "Pictures need an admin key", "They show the stored face behind each angle."));
       }

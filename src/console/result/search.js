@@ -77,7 +77,7 @@ export function search(place, set, { signal, restart, cancel }) {
   async function firstView(images, running) {
     const face = await probeFace(set, images);
     running.throwIfAborted();
-    compared = comparison(place, set, patchMap(gallery.recipe, face, choice, run));
+    compared = comparison(place, set, images, patchMap(gallery.recipe, face, choice, run));
     fill(evidence, compared.element, outcomes(set, images, restart, signal));
     return compared;
   }
@@ -95,11 +95,17 @@ export function search(place, set, { signal, restart, cancel }) {
     const chosen = named(preferred) ?? named(reply.match) ?? reply.candidates.at(0);
     /** @param {import("../api/types.js").Candidate | undefined} candidate */
     const compare = (candidate) => view.show(candidate, { match: reply.match, patches }, nextCandidate());
-    const list = candidateList(reply, chosen, (candidate) => {
-      preferred = candidate.subject;
-      compare(candidate);
-    });
-    fill(answer, verdict(place, reply));
+    const list = candidateList(
+      place,
+      reply,
+      chosen,
+      (candidate) => {
+        preferred = candidate.subject;
+        compare(candidate);
+      },
+      running,
+    );
+    fill(answer, verdict(place, reply, set));
     fill(candidates, list);
     candidates.inert = false;
     compare(chosen);

@@ -2,39 +2,49 @@
 
 import { hasRole } from "../api/session.js";
 import { links } from "../routes.js";
+import { portrait, seesPictures } from "../sets/portrait.js";
+import { holdVisitor } from "../sets/visitor.js";
 import { banner } from "../ui/banner.js";
 import { el, facts, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { confidence, degrees } from "../ui/wording.js";
+import { confidence } from "../ui/wording.js";
 import { refusal } from "./liveness.js";
 
 /**
  * @typedef {import("../api/types.js").Candidate} Candidate
  * @typedef {import("../api/types.js").Identification} Identification
+ * @typedef {import("../api/types.js").Place} Place
  */
 
 /**
- * @param {import("../api/types.js").Place} place
+ * @param {Place} place
  * @param {Identification} reply
+ * @param {import("../api/types.js").ImageSet} set
  */
-export function verdict({ caller, gallery }, { match, candidates, liveness }) {
+export function verdict({ caller, gallery }, { match, candidates, liveness }, set) {
   if (liveness?.refused) return banner(false, "No match", refusal(liveness));
   const matched = candidates.find(({ subject }) => subject === match);
   const bar = `${Number((100 * (1 - gallery.recipe.false_match_rate.identify)).toPrecision(10))}%`;
+  /**
+   * @param {import("../ui/dom.js").Content} label
+   * @param {string} [subject]
+   */
+  const enrol = (label, subject) =>
+    el("a", { class: "button", href: links.enrol(gallery.name, subject), onclick: () => holdVisitor(set) }, label);
   if (!matched) {
     const reason = candidates[0]
       ? [
-          "The likeliest subject, ",
+          "The likeliest person, ",
           isolated(candidates[0].subject),
           `, is not a match: that needs a confidence of ${bar}.`,
         ]
-      : "Nobody enrolled in this gallery is near enough.";
-    return banner(false, "No match", reason);
+      : "This is nobody who is enrolled here.";
+    return banner(false, "No match", reason, hasRole(caller, "enrol") && enrol("Enrol, or add to someone"));
   }
   const reason = `The confidence is ${confidence(matched.confidence)}, and a match needs ${bar}.`;
-  const href = links.subject(gallery.name, matched.subject);
-  const link = hasRole(caller, "enrol") && el("a", { class: "button", href }, "Open subject");
-  return banner(true, ["Match: ", isolated(matched.subject)], reason, link, metadataFacts(matched.metadata));
+  const open = el("a", { class: "button", href: links.subject(gallery.name, matched.subject) }, "Open person");
+  const actions = hasRole(caller, "enrol") ? [open, enrol("Add to their photos", matched.subject)] : [];
+  return banner(true, ["Match: ", isolated(matched.subject)], reason, ...actions, metadataFacts(matched.metadata));
 }
 
 /** @param {import("../api/types.js").Metadata} metadata */
@@ -46,18 +56,13 @@ function metadataFacts(metadata) {
 }
 
 /**
- * @param {Candidate} candidate
- * @returns {[string, string][]}
- */
-const featureAngles = ({ features }) =>
-  Object.entries(features).map(([name, { angle }]) => [name === "patches" ? "Patches" : "Embedding", degrees(angle)]);
-
-/**
+ * @param {Place} place
  * @param {Identification} reply
  * @param {Candidate | undefined} chosen
  * @param {(candidate: Candidate) => void} choose
+ * @param {AbortSignal} signal
  */
-export function candidateList({ match, candidates }, chosen, choose) {
+export function candidateList(place, { match, candidates }, chosen, choose, signal) {
   /** @param {Candidate} candidate */
   const option = (candidate) =>
     el(
@@ -69,9 +74,10 @@ export function candidateList({ match, candidates }, chosen, choose) {
         checked: candidate === chosen,
         onchange: () => choose(candidate),
       }),
-      el("strong", { title: candidate.subject }, isolated(candidate.subject)),
+      seesPictures(place) && portrait(place, candidate.subject, signal),
+      el("strong", {}, isolated(candidate.subject)),
       candidate.subject === match ? el("span", "tag used", icon("check"), "Match") : el("span", "tag", "Not a match"),
-      facts([...featureAngles(candidate), ["Confidence", confidence(candidate.confidence).replace("over ", ">")]]),
+      facts([["Confidence", confidence(candidate.confidence).replace("over ", ">")]]),
     );
   const options = candidates.map(option);
   return (

@@ -13,7 +13,7 @@ const FILTERS = [
   ["match", "People who were recognised"],
   ["no-match", "People who were not"],
   ["fake,not-live", "Faces refused as not live"],
-  ["enrol,erase-subject", "Enrolments and erasures"],
+  ["enrol,erase,rename,merge", "Changes to people"],
 ];
 
 /**
@@ -28,7 +28,12 @@ const WORDS = {
   enrol: "Enrolled",
   "enrol-unchecked": "Enrolled without the check",
   "erase-subject": "Erased",
-  "set-metadata": "Details changed",
+  "erase-image": "Photo removed",
+  rename: "Renamed",
+  merge: "Merged",
+  "merge-unchecked": "Merged without the check",
+  "reserve-id": "Name reserved",
+  "set-metadata": "Metadata changed",
   "view-pictures": "Pictures viewed",
   "put-gallery": "Gallery set up",
   rebuild: "Gallery rebuilt",

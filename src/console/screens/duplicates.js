@@ -1,8 +1,13 @@
-// The other subjects that a face already matched when it was enrolled.
+// People who seem to be enrolled twice: as a notice after an enrolment, and as a gallery's list.
 
+import { listDuplicates } from "../api/endpoints.js";
 import { links } from "../routes.js";
-import { el, isolated } from "../ui/dom.js";
-import { notice } from "../ui/states.js";
+import { portrait } from "../sets/portrait.js";
+import { button, el, isolated } from "../ui/dom.js";
+import { succession } from "../ui/lifetime.js";
+import { pagedList } from "../ui/pages.js";
+import { emptyState, load, notice } from "../ui/states.js";
+import { askToMerge } from "./renaming.js";
 
 /**
  * @param {string} gallery
@@ -11,6 +16,56 @@ import { notice } from "../ui/states.js";
 export function duplicatesNotice(gallery, { duplicates }) {
   if (duplicates.length === 0) return null;
   const names = duplicates.map(({ subject }) => el("a", { href: links.subject(gallery, subject) }, isolated(subject)));
-  const advice = el("p", {}, "If they are one person, erase all but one id. A search can name any of them.");
-  return notice("warning", "This face already matches another subject", el("div", "row", names), advice);
+  const merge = el("a", { href: links.duplicates(gallery) }, "merge them");
+  const advice = el("p", {}, "If they are one person, ", merge, ". Until then a search can give either name.");
+  return notice("warning", "This face is already enrolled under another name", el("div", "row", names), advice);
+}
+
+/** @param {import("../api/types.js").Place} place */
+export function duplicatesScreen(place) {
+  const [slot, nextSearch] = [el("div", "stack"), succession(place.signal)];
+
+  /**
+   * @param {[string, string]} names
+   * @param {AbortSignal} shown
+   */
+  function pair(names, shown) {
+    const people = names.map((name) =>
+      el(
+        "div",
+        "person",
+        portrait(place, name, shown),
+        el("a", { href: links.subject(place.gallery.name, name) }, isolated(name)),
+      ),
+    );
+    async function merge() {
+      if ((await askToMerge(place, names)) === null) return;
+      place.recount();
+      search();
+    }
+    return el("div", "card pair", people, button("Merge", merge));
+  }
+
+  function search() {
+    const signal = nextSearch();
+    load(slot, signal, async () => {
+      /** @type {[string, string][]} */
+      const pairs = [];
+      /** @type {string | undefined} */
+      let cursor;
+      do {
+        const page = await listDuplicates(place.gallery.name, cursor, signal);
+        pairs.push(...page.duplicates.map(({ subjects }) => subjects));
+        cursor = page.next_cursor ?? undefined;
+      } while (cursor);
+      if (pairs.length === 0) return emptyState("check", "No duplicates", "Nobody seems to be enrolled twice.");
+      return [
+        el("h2", {}, "These seem to be the same person"),
+        pagedList(pairs, { size: 12, list: "stack", signal }, pair),
+      ];
+    });
+  }
+
+  search();
+  return slot;
 }

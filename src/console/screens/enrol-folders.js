@@ -1,4 +1,4 @@
-// Enrols one subject for each subfolder, under the subfolder's name.
+// Enrols many people, each under the name of their folder or file.
 
 import { enrol, findSubject } from "../api/endpoints.js";
 import { asProblem } from "../api/problem.js";
@@ -10,6 +10,7 @@ import { succession } from "../ui/lifetime.js";
 import { notice, problemNotice, uploadProgress } from "../ui/states.js";
 import { count, sentence } from "../ui/wording.js";
 import { duplicatesNotice } from "./duplicates.js";
+import { qualityAdvice } from "./quality.js";
 
 /** @typedef {import("../api/types.js").Place} Place */
 
@@ -25,6 +26,11 @@ export async function enrolFolders(place, { sets, loose }, { signal, discard }) 
   for (const set of sets) rows.push(await folderRow(place, set, signal));
   const nextRun = succession(signal);
   const status = el("div", { class: "stack", "aria-live": "polite" });
+  const list = el(
+    "ul",
+    "folders",
+    rows.map(({ element }) => element),
+  );
   let [done, failed] = [0, 0];
 
   /** @param {HTMLElement | false} [reason] Why the last run stopped. */
@@ -45,11 +51,12 @@ export async function enrolFolders(place, { sets, loose }, { signal, discard }) 
     fill(status, panel);
     try {
       for (; done < rows.length; done++) {
-        if (!(await rows[done].send(running, (share) => onProgress((done + share) / rows.length)))) failed++;
+        const isEnrolled = await rows[done].send(running, (share) => onProgress((done + share) / rows.length));
+        if (!isEnrolled) list.insertBefore(rows[done].element, list.children[failed++]);
       }
       const title = `Enrolled ${done - failed} of ${count(done, "person", "people")}`;
-      const detail = failed > 0 ? "The list says what went wrong with the rest." : "Each has a subject of their own.";
-      const link = el("a", { class: "button", href: links.subjects(place.gallery.name) }, "See the subjects");
+      const detail = failed > 0 ? "The rest come first below, with what went wrong." : "They can be recognised now.";
+      const link = el("a", { class: "button", href: links.subjects(place.gallery.name) }, "See the people");
       fill(status, banner(failed === 0, title, detail, link));
       status.querySelector("h2")?.focus();
     } catch (error) {
@@ -60,13 +67,12 @@ export async function enrolFolders(place, { sets, loose }, { signal, discard }) 
   }
 
   offer(loose > 0 && notice("warning", `${count(loose, "file")} beside the folders will be left out`));
-  const items = rows.map(({ element }) => element);
   return card(
-    "One subject for each folder",
-    el("span", "muted", count(sets.length, "folder")),
-    el("p", "muted", "Each folder is taken for a different person, and its name becomes their id."),
+    "Enrol several people",
+    el("span", "muted", count(sets.length, "person", "people")),
+    el("p", "muted", "Each folder or file is taken for a different person, and gives them its name."),
     status,
-    el("ul", "folders", items),
+    list,
   );
 }
 
@@ -106,12 +112,13 @@ async function folderRow({ gallery }, set, signal) {
       try {
         const enrolment = await enrol(gallery.name, set.label, set, { signal: running, onProgress, replace });
         const notes = remarks(set, enrolment.images, signal);
-        const details = notes && el("details", {}, el("summary", {}, "Details"), notes);
-        show(tally(enrolment.images), "used", "Enrolled", duplicatesNotice(gallery.name, enrolment), details);
+        const details = notes && el("details", {}, el("summary", {}, "Photos left out"), notes);
+        const advice = enrolment.quality.weak && qualityAdvice(enrolment.quality);
+        show(tally(enrolment.images), "used", "Enrolled", duplicatesNotice(gallery.name, enrolment), advice, details);
         return true;
       } catch (error) {
         const { status, code, message } = asProblem(error);
-        if (![413, 415, 422].includes(status)) throw error;
+        if (![400, 413, 415, 422].includes(status)) throw error;
         const reason = code === "several-faces" ? "Its images show several faces. Enrol it alone to choose." : message;
         show(files, "refused", "Not enrolled", el("p", "muted", sentence(reason)));
         return false;

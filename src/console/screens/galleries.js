@@ -3,6 +3,7 @@
 import { createGallery, listGalleries, listModels } from "../api/endpoints.js";
 import { hasRole } from "../api/session.js";
 import { links } from "../routes.js";
+import { choices } from "../ui/choices.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, field, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -21,7 +22,6 @@ export async function galleriesScreen({ caller }, signal) {
   /** @param {import("../api/types.js").Gallery} gallery */
   function tile({ name, subjects, recipe, upgrade }) {
     const href = subjects === 0 && hasRole(caller, "enrol") ? links.enrol(name) : links.identify(name);
-    const kind = `${imageKind(recipe)} · ${count(recipe.patches.length, "patch", "patches")}`;
     return el(
       "a",
       { class: "card gallery", href },
@@ -30,14 +30,14 @@ export async function galleriesScreen({ caller }, signal) {
         "div",
         {},
         el("h2", {}, isolated(name)),
-        el("p", {}, count(subjects, "subject")),
-        el("p", "muted small", kind),
+        el("p", {}, count(subjects, "person", "people")),
+        el("p", "muted small", imageKind(recipe)),
         upgrade !== null && el("span", "tag", "Can be upgraded"),
       ),
     );
   }
 
-  const purpose = el("p", "muted", "A gallery holds the people that a probe is compared with.");
+  const purpose = el("p", "muted", "Each gallery is a separate list of people.");
   const create = button([icon("add"), "New gallery"], () => askForGallery(signal), { class: "primary" });
   const limits = `This key reaches only ${caller.galleries?.join(", ")}, which an admin has yet to create.`;
   return [
@@ -65,25 +65,6 @@ function missingModels(models) {
   const missing = models.filter(({ remedy }) => remedy !== null);
   const title = `Photos are refused: the server lacks its ${missing.map(({ name }) => name).join(" and ")}`;
   return missing.length > 0 && notice("info", title, el("p", {}, sentence(missing[0].remedy ?? "")));
-}
-
-/**
- * Radio buttons, of which the first starts chosen.
- * @param {string} legend
- * @param {string[][]} options
- */
-function choices(legend, options) {
-  const labels = options.map(([value, title, detail], index) =>
-    el(
-      "label",
-      "option",
-      el("input", { type: "radio", name: legend, value, checked: index === 0 }),
-      el("strong", {}, title),
-      el("span", "muted small", detail),
-    ),
-  );
-  const element = el("fieldset", {}, el("legend", {}, legend), labels);
-  return { element, value: () => /** @type {HTMLInputElement} */ (element.querySelector(":checked")).value };
 }
 
 /** @param {AbortSignal} signal */

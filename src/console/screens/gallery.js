@@ -10,10 +10,12 @@ import { icon } from "../ui/icons.js";
 import { emptyState, notice } from "../ui/states.js";
 import { count, imageKind, sentence } from "../ui/wording.js";
 import { activityScreen } from "./activity.js";
+import { duplicatesScreen } from "./duplicates.js";
 import { enrolScreen } from "./enrol.js";
 import { everyoneScreen } from "./everyone.js";
 import { identifyScreen } from "./identify.js";
 import { liveScreen } from "./live.js";
+import { settingsScreen } from "./settings.js";
 import { subjectScreen } from "./subject.js";
 import { subjectsScreen } from "./subjects.js";
 
@@ -21,10 +23,11 @@ import { subjectsScreen } from "./subjects.js";
  * @typedef {import("../api/types.js").Gallery} Gallery
  * @typedef {import("../api/types.js").Place} Place
  * @typedef {object} Tab
- * @property {"identify" | "everyone" | "live" | "enrol" | "subjects" | "activity"} name
+ * @property {"identify" | "everyone" | "live" | "enrol" | "subjects" | "duplicates" | "activity" | "settings"} name
  * @property {string} title
  * @property {import("../api/types.js").Role} role
  * @property {boolean} [needsPhotos]
+ * @property {string} [under] The tab that it is reached from, if it has none of its own.
  * @property {(place: Place, subject?: string) => HTMLElement} screen
  */
 
@@ -36,15 +39,17 @@ const TABS = [
   { name: "enrol", title: "Enrol", role: "enrol", screen: enrolScreen },
   {
     name: "subjects",
-    title: "Subjects",
+    title: "People",
     role: "enrol",
     screen: (place, subject) => (subject ? subjectScreen(place, subject) : subjectsScreen(place)),
   },
   { name: "activity", title: "Activity", role: "admin", screen: activityScreen },
+  { name: "settings", title: "Settings", role: "admin", screen: settingsScreen },
+  { name: "duplicates", title: "Duplicates", role: "enrol", under: "subjects", screen: duplicatesScreen },
 ];
 
 /** @param {Gallery} gallery */
-const summary = ({ subjects, recipe }) => `${count(subjects, "subject")} · ${imageKind(recipe)}`;
+const summary = ({ subjects, recipe }) => `${count(subjects, "person", "people")} · ${imageKind(recipe)}`;
 
 /**
  * @param {import("../api/types.js").Session} session
@@ -89,7 +94,11 @@ function galleryPage(caller, gallery, samples, route, signal) {
 
   /** @param {Tab} tab */
   const link = (tab) =>
-    el("a", { href: links[tab.name](gallery.name), "aria-current": tab === current && "page" }, tab.title);
+    el(
+      "a",
+      { href: links[tab.name](gallery.name), "aria-current": tab.name === (current.under ?? current.name) && "page" },
+      tab.title,
+    );
   const erase = button("Erase gallery", () => askToErase(gallery, signal), { class: "quiet" });
   return [
     el(
@@ -100,7 +109,7 @@ function galleryPage(caller, gallery, samples, route, signal) {
       el(
         "div",
         "spread",
-        el("nav", { class: "tabs", "aria-label": "Gallery" }, tabs.map(link)),
+        el("nav", { class: "tabs", "aria-label": "Gallery" }, tabs.filter(({ under }) => !under).map(link)),
         current.name === "subjects" && !route.subject && hasRole(caller, "admin") && erase,
       ),
     ),
@@ -120,7 +129,7 @@ async function askToErase({ name, subjects }, signal) {
   typed.addEventListener("input", () => {
     typed.setCustomValidity(typed.value.normalize() === name ? "" : "That is not the gallery's name.");
   });
-  const loss = `This erases ${count(subjects, "subject")}, with every frame and template. It cannot be undone.`;
+  const loss = `This erases ${count(subjects, "person", "people")}, with all their photos. It cannot be undone.`;
   const rest = name === "default" && " The default gallery itself stays, empty.";
   const erased = await ask(
     {

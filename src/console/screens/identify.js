@@ -41,10 +41,10 @@ export function identifyScreen(place) {
 function invitation({ caller, gallery, samples }) {
   if (gallery.subjects === 0) {
     const enrol = el("a", { class: "button primary", href: links.enrol(gallery.name) }, "Enrol someone");
-    const advice = "A probe can only match people who are in this gallery.";
+    const advice = "Only people who are in this gallery can be recognised.";
     return emptyState("person", "Nobody is enrolled yet", advice, hasRole(caller, "enrol") && enrol);
   }
   const start = samples.probes.length > 0 ? "Click a sample, or give" : "Give";
-  const advice = `${start} a few images of one person, each lit differently. The answer and its reasons appear here.`;
+  const advice = `${start} one or more photos of a person. The answer appears here.`;
   return emptyState("face", "Who is this?", advice);
 }

@@ -1,20 +1,19 @@
-// How good a subject's set is, and what to capture next.
+// How good a person's photos are, and what to capture next.
 
-import { card, el, facts } from "../ui/dom.js";
+import { el, facts } from "../ui/dom.js";
+import { notice } from "../ui/states.js";
+
+export const WEAK = "Unlikely to be recognised";
 
 /** @param {import("../api/types.js").Quality} quality */
-export const lightVariation = (quality) => `${quality.light_variation.toFixed(1)}°`;
+export const qualityAdvice = ({ weak, advice }) =>
+  weak ? notice("warning", WEAK, el("p", {}, advice)) : el("p", "advice", advice);
 
 /** @param {import("../api/types.js").Quality} quality */
-export const qualityCard = (quality) =>
-  card(
-    "Quality",
-    null,
-    facts([
-      ["Images", quality.images.toLocaleString("en")],
-      ["Light variation", lightVariation(quality)],
-      ["Registration error", `${(100 * quality.registration_error).toFixed(1)}%`],
-      ["Covered patches", quality.covered.join(", ") || "None"],
-    ]),
-    el("p", "advice", quality.advice),
-  );
+export const qualityFacts = (quality) =>
+  facts([
+    ["Images", quality.images.toLocaleString("en")],
+    ["Light variation", `${quality.light_variation.toFixed(1)}°`],
+    ["Registration error", `${(100 * quality.registration_error).toFixed(1)}%`],
+    ["Covered patches", quality.covered.join(", ") || "None"],
+  ]);

@@ -1,102 +1,123 @@
-// One subject: what is stored of them, and erasing it.
+// One person: their photos, and correcting or erasing them.
 
-import { eraseSubject, getBasis, getFrame, getSubject } from "../api/endpoints.js";
-import { asProblem } from "../api/problem.js";
+import { eraseImage, eraseSubject, getBasis, getSubject, listImages } from "../api/endpoints.js";
 import { hasRole } from "../api/session.js";
 import { links } from "../routes.js";
+import { portrait, seesPictures } from "../sets/portrait.js";
+import { details } from "../ui/details.js";
 import { ask } from "../ui/dialog.js";
-import { button, card, el, fill, isolated } from "../ui/dom.js";
+import { button, card, el, isolated } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { objectUrl } from "../ui/lifetime.js";
+import { objectUrl, succession } from "../ui/lifetime.js";
 import { pagedList } from "../ui/pages.js";
-import { emptyState, loading } from "../ui/states.js";
+import { load } from "../ui/states.js";
 import { count, moment } from "../ui/wording.js";
 import { metadataCard } from "./metadata.js";
-import { qualityCard } from "./quality.js";
+import { qualityAdvice, qualityFacts } from "./quality.js";
+import { askToRename } from "./renaming.js";
 
 /**
  * @typedef {import("../api/types.js").Place} Place
  * @typedef {import("../api/types.js").Subject} Subject
  */
 
-const FRAMES_TO_A_PAGE = 24;
+const PHOTOS_TO_A_PAGE = 24;
 /** @type {Record<string, string>} */
 const COMPRESSIONS = { karcher: "Karcher mean", svd: "SVD", none: "Uncompressed" };
 
 /**
- * @param {Place} place
+ * @param {Place} screen
  * @param {string} id
  */
-export function subjectScreen(place, id) {
-  const { caller, gallery, signal } = place;
-  return loading(signal, async () => {
-    const subject = await getSubject(gallery.name, id, signal);
-    const times = `Enrolled ${moment(subject.created_at)} · updated ${moment(subject.updated_at)}`;
-    const add = el("a", { class: "button", href: links.enrol(gallery.name, id) }, icon("add"), "Add images");
-    const erase = button("Erase subject", () => askToErase(place, subject), { class: "caution" });
-    const pictures = hasRole(caller, "admin")
-      ? [framesCard(place, subject), basisCard(place, subject)]
-      : emptyState("face", "Pictures need an admin key", "This key can enrol and erase, but cannot see stored faces.");
-    return [
-      el(
-        "header",
-        "spread",
-        el("div", {}, el("h2", "subject-name", isolated(subject.subject)), el("p", "muted", times)),
-        el("div", "row", add, erase),
-      ),
-      el(
-        "div",
-        "workbench",
-        el("div", "stack", qualityCard(subject.quality), metadataCard(place, subject)),
-        el("div", "stack", pictures),
-      ),
-    ];
-  });
-}
+export function subjectScreen(screen, id) {
+  const [slot, nextView, { name }] = [el("div", "stack"), succession(screen.signal), screen.gallery];
 
-/**
- * @param {Place} place
- * @param {Subject} subject
- */
-function framesCard({ gallery, signal }, { subject, image_count }) {
-  if (!gallery.recipe.keep_frames) return card("Frames", null, el("p", "muted", "This gallery keeps no frames."));
-
-  /**
-   * @param {number} index
-   * @param {AbortSignal} shown
-   */
-  function frame(index, shown) {
-    const tile = el("span", "thumbnail");
-    getFrame(gallery.name, subject, index, shown).then(
-      (picture) => fill(tile, el("img", { src: objectUrl(picture, shown), alt: `Frame ${index + 1}` })),
-      (error) => {
-        if (shown.aborted) return;
-        tile.title = asProblem(error).message;
-        fill(tile, icon("warning"), "Failed");
-      },
-    );
-    return tile;
+  async function rename() {
+    const renamed = await askToRename(screen, id);
+    if (renamed === id) show();
+    else if (renamed !== null) location.replace(links.subject(name, renamed));
   }
 
-  const indices = [...Array(image_count).keys()];
-  const pages = pagedList(indices, { size: FRAMES_TO_A_PAGE, list: "thumbnails frames", signal }, frame);
-  return card("Frames", el("span", "muted", count(image_count, "frame")), pages);
+  function show() {
+    const place = { ...screen, signal: nextView() };
+    load(slot, place.signal, async () => {
+      const [subject, { images }] = await Promise.all([
+        getSubject(name, id, place.signal),
+        listImages(name, id, place.signal),
+      ]);
+      const times = `Enrolled ${moment(subject.created_at)} · updated ${moment(subject.updated_at)}`;
+      const add = el("a", { class: "button", href: links.enrol(name, id) }, icon("add"), "Add photos");
+      const erase = button("Erase person", () => askToErase(place, subject), { class: "caution" });
+      return [
+        el(
+          "header",
+          "spread",
+          el("div", {}, el("h2", "subject-name", isolated(subject.subject)), el("p", "muted", times)),
+          el("div", "row", add, button("Rename", rename), erase),
+        ),
+        photosCard(place, subject, images, show),
+        metadataCard(place, subject),
+        methodDetails(place, subject),
+      ];
+    });
+  }
+
+  show();
+  return slot;
+}
+
+/**
+ * @param {Place} place
+ * @param {Subject} subject
+ * @param {{id: string, index: number}[]} images
+ * @param {() => void} changed
+ */
+function photosCard(place, { subject, quality }, images, changed) {
+  const { gallery, signal } = place;
+  const advice = qualityAdvice(quality);
+  if (!gallery.recipe.keep_frames)
+    return card("Photos", null, advice, el("p", "muted", "This gallery keeps no photos."));
+
+  /** @param {string} image */
+  async function remove(image) {
+    const body = [portrait(place, subject, signal, image), el("p", {}, "It is erased for good. The others stay.")];
+    const action = () => eraseImage(gallery.name, subject, image);
+    if (await ask({ title: "Remove this photo?", body, confirm: "Remove", danger: true, action }, signal)) changed();
+  }
+
+  const pages = pagedList(
+    images,
+    { size: PHOTOS_TO_A_PAGE, list: "thumbnails frames", signal },
+    ({ id, index }, shown) => [
+      portrait(place, subject, shown, id),
+      images.length > 1 &&
+        button("Remove", () => remove(id), { class: "quiet", "aria-label": `Remove photo ${index + 1}` }),
+    ],
+  );
+  const unseen = !seesPictures(place) && el("p", "muted", "Pictures need an admin key. The oldest comes first.");
+  return card("Photos", el("span", "muted", count(images.length, "photo")), advice, unseen, pages);
 }
 
 /**
  * @param {Place} place
  * @param {Subject} subject
  */
-function basisCard({ gallery, signal }, { subject, template }) {
-  const picture = loading(signal, async () => {
-    const src = objectUrl(await getBasis(gallery.name, subject, signal), signal);
-    const image = el("img", { src, alt: "The basis, as a row of faces" });
-    image.style.setProperty("--faces", String(template.rank));
-    return el("div", "basis", image);
-  });
+function methodDetails({ caller, gallery, signal }, { subject, template, quality }) {
+  const picture = el("div");
+  const showBasis = () =>
+    load(picture, signal, async () => {
+      const src = objectUrl(await getBasis(gallery.name, subject, signal), signal);
+      const image = el("img", { src, alt: "The basis, as a row of faces" });
+      image.style.setProperty("--faces", String(template.rank));
+      return el("div", "basis", image);
+    });
   const meaning = "What a probe is compared with. The first face holds every patch's first vector, and so on.";
   const method = el("span", "muted", `${COMPRESSIONS[template.compression]}, rank ${template.rank}`);
-  return card("Basis", method, picture, el("p", "muted", meaning));
+  const basis = hasRole(caller, "admin") && card("Basis", method, picture, el("p", "muted", meaning));
+  return details(
+    [card("Quality", null, qualityFacts(quality)), basis],
+    () => basis && !picture.firstChild && showBasis(),
+  );
 }
 
 /**
@@ -104,11 +125,14 @@ function basisCard({ gallery, signal }, { subject, template }) {
  * @param {Subject} subject
  */
 async function askToErase({ gallery, signal }, { subject, image_count }) {
-  const loss = `This erases the template, the metadata and what is kept of ${count(image_count, "image")}.`;
   const erased = await ask(
     {
       title: ["Erase ", isolated(subject), "?"],
-      body: el("p", {}, `${loss} It cannot be undone.`),
+      body: el(
+        "p",
+        {},
+        `This erases ${count(image_count, "photo")} and all else that is kept of them. It cannot be undone.`,
+      ),
       confirm: "Erase",
       danger: true,
       action: () => eraseSubject(gallery.name, subject),

@@ -101,3 +101,18 @@ export function intoSets(found) {
   const sets = people.map(setOf).sort((a, b) => byName(a.label, b.label));
   return { sets, loose: byFolder.get(parent)?.files.length ?? 0 };
 }
+
+/**
+ * A flat folder, in which `Alice.jpg` is the person Alice.
+ * @param {import("../api/types.js").ImageSet} set
+ * @returns {Folders}
+ */
+export function oneEach({ files }) {
+  /** @type {Map<string, File[]>} */
+  const byPerson = new Map();
+  for (const file of files) {
+    const name = file.name.replace(/\.[^.]*$/, "").trim();
+    byPerson.set(name, [...(byPerson.get(name) ?? []), file]);
+  }
+  return { sets: [...byPerson].map(([label, files]) => ({ label, files })), loose: 0 };
+}

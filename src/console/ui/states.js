@@ -15,6 +15,7 @@ const TITLES = {
   "gallery-exists": "A gallery has that name",
   "gallery-not-found": "No such gallery",
   "gallery-unreadable": "This gallery cannot be read",
+  "key-exists": "A key has that name",
   "no-camera": "The camera cannot be used",
   "no-detail": "No face can be made out",
   "no-detector": "The server has no face detector",
@@ -25,10 +26,10 @@ const TITLES = {
   "not-ready": "The server is not ready",
   overloaded: "The server is busy",
   "rate-limited": "Too many requests",
-  "request-too-large": "The set is too large",
+  "request-too-large": "That is too much to send at once",
   "several-folders": "This may be more than one person",
-  "subject-damaged": "This subject's stored data is damaged",
-  "subject-not-found": "No such subject",
+  "subject-damaged": "This person's stored data is damaged",
+  "subject-not-found": "No such person",
   "two-people": "One person at a time",
   unauthorized: "That key was not accepted",
   unreachable: "The server cannot be reached",
@@ -40,6 +41,7 @@ const TITLES = {
  */
 const DETAILS = {
   "gallery-not-found": "It may have been erased.",
+  "subject-not-found": "They may have been renamed, merged or erased.",
   unauthorized: "Check that you copied all of it, and that it has not been revoked.",
 };
 

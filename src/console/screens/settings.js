@@ -1,0 +1,54 @@
+// A gallery's false-match rates and its check for pictures of faces.
+
+import { updateGallery } from "../api/endpoints.js";
+import { choices } from "../ui/choices.js";
+import { card, el, fill, form } from "../ui/dom.js";
+import { notice, problemNotice } from "../ui/states.js";
+
+const LIVENESS = [
+  ["refuse-fakes", "Refuse clear fakes", "A printed photo held up to the camera does not match."],
+  ["require-live", "Require a live face", "Safest for a door. Grey and infrared pictures never match."],
+  ["off", "Do not check", "For an archive of scans and old prints. Never for a door."],
+];
+
+/**
+ * @param {string} legend
+ * @param {number[]} usual
+ * @param {number} current It is offered too, if a command has set it to something else.
+ */
+function rateChoices(legend, usual, current) {
+  const rates = [...new Set([...usual, current])].sort((a, b) => b - a);
+  const options = rates.map((rate) => [
+    String(rate),
+    `At most 1 in ${Math.round(1 / rate).toLocaleString("en")}`,
+    rate === usual[0]
+      ? "The default."
+      : rate < usual[0]
+        ? "Safer, but enrolled people are missed more often."
+        : "Less safe.",
+  ]);
+  return choices(legend, options, String(current));
+}
+
+/** @param {import("../api/types.js").Place} place */
+export function settingsScreen({ gallery, signal }) {
+  const { alignment, false_match_rate: rates, liveness } = gallery.recipe;
+  const identify = rateChoices("Strangers who are taken for someone", [0.01, 0.001, 0.0001], rates.identify);
+  const verify = rateChoices("Strangers who pass as the person they claim to be", [0.001, 0.0001], rates.verify);
+  const fakes = alignment === "detect" ? choices("Pictures of faces", LIVENESS, liveness ?? undefined) : undefined;
+  const status = el("div", { "aria-live": "polite" });
+
+  async function save() {
+    fill(status);
+    const false_match_rate = { identify: Number(identify.value()), verify: Number(verify.value()) };
+    try {
+      await updateGallery(gallery.name, { false_match_rate, ...(fakes && { liveness: fakes.value() }) }, signal);
+      fill(status, notice("info", "Saved"));
+    } catch (error) {
+      if (!signal.aborted) fill(status, problemNotice(error));
+    }
+  }
+
+  const actions = el("div", "row", el("button", "button primary", "Save"));
+  return card("Settings", null, form(save, identify.element, verify.element, fakes?.element, status, actions));
+}
