@@ -77,7 +77,7 @@ def double_take(url: str, person: list[str]) -> None:
     empty = io.BytesIO()
     Image.new("RGB", (640, 480), "grey").save(empty, "JPEG")
     assert call("POST", recognize, empty.getvalue()).json()["code"] == 28
-    assert call("DELETE", "faces?subject=bob").json() == {"deleted": 1}
+    assert call("DELETE", "faces?subject=Bob").json() == {"deleted": 1}
 
 
 def main() -> None:

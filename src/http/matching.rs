@@ -57,7 +57,7 @@ macro_rules! match_query {
         impl From<$name> for MatchOptions {
             fn from(query: $name) -> Self {
                 let distance = Distance { metric: query.metric, angles: query.angles.map(NonZeroUsize::get) };
-                Self { patches: query.patches, feature: query.feature, liveness: query.liveness, distance }
+                Self { patches: query.patches, feature: query.feature, liveness: query.liveness, distance, other_tries: 0 }
             }
         }
     };

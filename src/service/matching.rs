@@ -111,7 +111,7 @@ impl Service {
             false => Error::SubjectNotFound(id),
         })?;
         refuse_if(verdict.is_mixed, &images)?;
-        let outcome = Outcome::of(verdict.matched, liveness);
+        let outcome = Outcome::of(options.plan(&gallery.recipe)?.accepts(&verdict), liveness);
         self.note(Action::Verify(outcome).on(caller, gallery.key, Some(subject.key)));
         self.count_attempt(caller, "verify", outcome);
         let matched = outcome == Outcome::Match;
@@ -146,7 +146,7 @@ impl Service {
             let (JudgedProbe { probe, liveness }, images) = service.probe(&plan, probe)?;
             let verdict = search::compare(&probe, &template, distance);
             refuse_if(verdict.is_mixed, &images)?;
-            let outcome = Outcome::of(verdict.matched, liveness);
+            let outcome = Outcome::of(plan.accepts(&verdict), liveness);
             service.note(Action::Compare.by(&caller));
             service.metrics.count_decision("compare", outcome);
             let (score, liveness) = (Some(verdict.comparison.into()), liveness.map(|one| as_told_to(&caller, one)));

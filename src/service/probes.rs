@@ -11,6 +11,7 @@ use crate::enrolment::check_probe;
 use crate::features::Sample;
 use crate::models::Model;
 use crate::registration::{Alignment, Framing, Surroundings};
+use crate::search::Verdict;
 use crate::template::{Distance, Feature, LivenessPolicy, PatchSelection, Probe, Recipe, SetError};
 
 /// The most images of a probe that are used, where each must pass a network. More would cost time and add nothing.
@@ -26,6 +27,8 @@ pub struct MatchOptions {
     /// It holds if it is stricter than the recipe's.
     pub liveness: Option<LivenessPolicy>,
     pub distance: Distance,
+    /// How many other faces of the same photo are verified too. They all share the false-match rate.
+    pub other_tries: usize,
 }
 
 /// A request's options, laid on its recipe.
@@ -33,6 +36,7 @@ pub(super) struct Plan {
     pub recipe: Recipe,
     pub selection: PatchSelection,
     pub policy: LivenessPolicy,
+    other_tries: usize,
 }
 
 /// A probe, and the verdict on its liveness unless it is of aligned crops.
@@ -47,11 +51,18 @@ impl MatchOptions {
             selection: recipe.select(self.patches.as_deref())?.only(recipe, self.feature)?,
             policy: recipe.settings().liveness().max(self.liveness.unwrap_or(LivenessPolicy::Off)),
             recipe: recipe.clone(),
+            other_tries: self.other_tries,
         })
     }
 }
 
 impl Plan {
+    /// Whether a verification matches, once the other tries are allowed for.
+    pub fn accepts(&self, verdict: &Verdict) -> bool {
+        let confidence = verdict.comparison.confidence.powi(1 + self.other_tries as i32);
+        verdict.matched && (self.other_tries == 0 || confidence >= 1.0 - self.recipe.settings().false_match_rate.verify)
+    }
+
     pub fn framing(&self) -> Framing {
         let framing = self.recipe.framing();
         if self.policy == LivenessPolicy::Off { framing } else { framing.with_surroundings() }

@@ -166,8 +166,11 @@ impl Service {
         let (caller, gallery) = (caller.clone(), self.find_gallery(caller, gallery).await?.key);
         self.flush_audit().await;
         let delete = move |mut write: Write| async move {
-            let subject = write.delete_subject(gallery, id.as_str()).await?.ok_or(Error::SubjectNotFound(id))?;
-            write.audit(&[Action::EraseSubject.on(&caller, gallery, Some(subject))]).await?;
+            let subject = write.delete_subject(gallery, id.as_str()).await?;
+            if subject.is_none() && !write.release_id(gallery, id.as_str()).await? {
+                return Err(Error::SubjectNotFound(id));
+            }
+            write.audit(&[Action::EraseSubject.on(&caller, gallery, subject)]).await?;
             Ok(write.commit().await?)
         };
         self.write(delete).await?;

@@ -123,7 +123,10 @@ async fn subjects_and_faces_come_and_go_as_in_compreface() {
     }
     assert_eq!(names().await, json!(["Bob", "Twin"]));
     assert_eq!(fault(&lab.call(Method::DELETE, "R/faces?subject=").await), (400, json!(26)));
-    assert_eq!(lab.call(Method::DELETE, "R/faces?subject=twin").await.ok(200), json!({"deleted": 2}));
+    assert_eq!(lab.call(Method::DELETE, "R/faces?subject=twin").await.ok(200), json!({"deleted": 0}));
+    assert_eq!(lab.call(Method::DELETE, "R/faces?subject=Twin").await.ok(200), json!({"deleted": 2}));
+    app.delete("/v1/galleries/lab/subjects/Bob").await.ok(204);
+    assert_eq!(names().await, json!([]));
     assert_eq!(fault(&lab.call(Method::DELETE, "R/subjects/Twin").await), (404, json!(42)));
     lab.post("R/faces?subject=Bob", &faces::probe(BOB)[0]).await.ok(201);
     assert_eq!(lab.call(Method::DELETE, "R/subjects").await.ok(200), json!({"deleted": 1}));
@@ -145,7 +148,9 @@ async fn bad_requests_get_comprefaces_codes() {
     ] {
         assert_eq!(fault(&lab.json(Method::POST, path, body).await), (400, json!(code)), "{path}");
     }
-    assert_eq!(fault(&lab.call(Method::GET, "R/recognize").await), (404, json!(0)));
+    for path in ["R/recognize", "R/subjects/", "R/subjects/a/b"] {
+        assert_eq!(fault(&lab.call(Method::DELETE, path).await), (404, json!(0)), "{path}");
+    }
 }
 
 #[tokio::test]
@@ -171,6 +176,17 @@ async fn a_match_is_at_least_nine_tenths_and_a_stranger_or_a_print_under_four() 
             }
         }
     }
+}
+
+#[tokio::test]
+#[ignore = "needs the models and real faces"]
+async fn two_photos_are_compared_under_the_liveness_policy_of_the_keys_gallery() {
+    let app = door().await;
+    let [source, print] = ["0004/live-1", "0004/print-2"].map(|name| faces::base64(&sitting(name)[1]));
+    app.put(DEFAULT, json!({"liveness": "off"})).await.ok(200);
+    let pair = json!({"source_image": source, "target_image": print});
+    let reply = Client(&app, KEY.into()).json(Method::POST, "verification/verify", pair).await.ok(200);
+    assert!(reply["result"][0]["face_matches"][0]["similarity"].as_f64().unwrap() >= 0.9);
 }
 
 #[tokio::test]

@@ -16,10 +16,13 @@ use super::replies::{Face, Pair, Results, Similarity, choose, similarity};
 use crate::http::AppState;
 use crate::http::problem::{Problem, Result};
 use crate::imaging::Detection;
-use crate::registration::FaceChoice;
+use crate::registration::{Alignment, FaceChoice};
 use crate::search::Query;
 use crate::service::{Caller, Error, MatchOptions, Person, Role, Service, Upload, Verification};
-use crate::template::{Distance, Recipe, RecipeRequest};
+use crate::template::{Distance, RecipeRequest};
+
+/// Each face of a photo costs a whole verification, so only the biggest get one.
+const MOST_VERIFIED: usize = 16;
 
 pub fn routes() -> OpenApiRouter<AppState> {
     let embeddings = OpenApiRouter::new()
@@ -96,11 +99,12 @@ async fn verify_faces(
     Lenient(options): Lenient<Options>,
     mut files: Files,
 ) -> Result<Json<Results<Face>>> {
-    let (gallery, photo, plain) = (caller.own_gallery(), files.take("file")?, MatchOptions::default());
+    let (gallery, photo) = (caller.own_gallery(), files.take("file")?);
     let (subject, _) = service.find_image(&caller, &gallery, image_id).await?;
-    let rate = service.gallery(&caller, &gallery).await?.recipe.false_match_rate.verify;
-    let verify = |face| service.verify(&caller, &gallery, subject.clone(), vec![face], &plain);
-    let mut faces = try_each_face(&service, &caller, photo, &options, rate, verify).await?;
+    let (service, caller, gallery, subject) = (&service, &caller, &gallery, &subject);
+    let verify =
+        |face, shared| async move { service.verify(caller, gallery, subject.clone(), vec![face], &shared).await };
+    let mut faces = try_each_face(service, caller, photo, &options, verify).await?;
     for (face, is_match) in &mut faces {
         // A miss must not tell a `match` key whose image it is.
         if *is_match || caller.require_role(Role::Enrol).is_ok() {
@@ -126,13 +130,17 @@ async fn compare_faces(
 ) -> Result<Json<Results<Pair>>> {
     let (start, source, target) = (Instant::now(), files.take("source_image")?, files.take("target_image")?);
     let found = faces_in(&service, &caller, service.copy_of(&source)?, &options).await?;
-    let (rate, plain) = (Recipe::default().settings().false_match_rate.verify, MatchOptions::default());
-    let (service, caller, source, plain) = (&service, &caller, &source, &plain);
-    let compare = |face| async move {
+    // It is as strict as the key's gallery of photos, if the key has one.
+    let own = service.gallery(&caller, &caller.own_gallery()).await.ok().map(|gallery| gallery.recipe);
+    let own = own.filter(|recipe| recipe.alignment == Alignment::Detect);
+    let (false_match_rate, liveness) = own.map(|own| (own.false_match_rate, own.liveness())).unzip();
+    let (service, caller, source) = (&service, &caller, &source);
+    let compare = |face, shared| async move {
+        let recipe = RecipeRequest { false_match_rate, liveness, ..RecipeRequest::default() };
         let reference = vec![service.copy_of(source)?];
-        Ok(service.compare(caller, RecipeRequest::default(), reference, vec![face], plain).await?.verification)
+        Ok(service.compare(caller, recipe, reference, vec![face], &shared).await?.verification)
     };
-    let faces = try_each_face(service, caller, target, &options, rate, compare).await?;
+    let faces = try_each_face(service, caller, target, &options, compare).await?;
     let face_matches = faces.into_iter().map(|(face, _)| face).collect();
     let pair = Pair { source_image_face: Face::new(&found[0], &options, start), face_matches };
     Ok(Json(Results::new(vec![pair], &options)))
@@ -158,26 +166,26 @@ async fn faces_in(service: &Arc<Service>, caller: &Caller, photo: Upload, option
     choose(images.into_iter().take(1).flat_map(|image| image.faces).collect(), options, |face| *face)
 }
 
-/// Each face with its similarity, and whether it matches. Every face is a try, so they share the false-match `rate`.
+/// Each face with its similarity, and whether it matches.
 async fn try_each_face<F: Future<Output = std::result::Result<Verification, Error>>>(
     service: &Arc<Service>,
     caller: &Caller,
     photo: Upload,
     options: &Options,
-    rate: f64,
-    verify: impl Fn(Upload) -> F,
+    verify: impl Fn(Upload, MatchOptions) -> F,
 ) -> Result<Vec<(Face, bool)>> {
     let (start, mut faces) = (Instant::now(), Vec::new());
-    let found = faces_in(service, caller, service.copy_of(&photo)?, options).await?;
+    let mut found = faces_in(service, caller, service.copy_of(&photo)?, options).await?;
+    found.truncate(MOST_VERIFIED);
     for detection in &found {
         let probe = Upload { face: Some(FaceChoice::Box(detection.bounds)), ..service.copy_of(&photo)? };
-        let (is_match, confidence) = match verify(probe).await {
+        let shared = MatchOptions { other_tries: found.len() - 1, ..MatchOptions::default() };
+        let (is_match, confidence) = match verify(probe, shared).await {
             Ok(verdict) => (verdict.matched, verdict.score.map_or(0.0, |score| score.confidence)),
             // One face that is too small to compare does not spoil the photo.
             Err(Error::NoUsableImage(images)) if found.len() > 1 && images[0].faces.is_empty() => (false, 0.0),
             Err(error) => return Err(error.into()),
         };
-        let is_match = is_match && confidence.powi(found.len() as i32) >= 1.0 - rate;
         let mut face = Face::new(detection, options, start);
         face.similarity = Some(similarity(is_match, confidence));
         faces.push((face, is_match));

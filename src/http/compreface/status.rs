@@ -1,9 +1,10 @@
-//! The two routes that need no key.
+//! The routes that need no key.
 
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::routing::get;
+use axum::http::StatusCode;
+use axum::routing::{any, get};
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
@@ -13,7 +14,11 @@ use crate::service::Service;
 
 pub fn routes(max_request_bytes: usize) -> Router<AppState> {
     let limits = Json(json!({"clientMaxFileSize": max_request_bytes, "clientMaxBodySize": max_request_bytes}));
-    Router::new().route("/api/v1/config", get(limits)).route("/api/v1/consistence/status", get(status))
+    Router::new()
+        .route("/api/v1/config", get(limits))
+        .route("/api/v1/consistence/status", get(status))
+        // With a route of its own, an unknown path gets an error in CompreFace's shape too.
+        .route("/api/v1/{*unknown}", any(StatusCode::NOT_FOUND))
 }
 
 /// A gallery keeps its recipe, so stored faces never disagree with the models as CompreFace's can.

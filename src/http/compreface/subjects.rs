@@ -136,14 +136,7 @@ pub async fn erase_everyone(service: &Arc<Service>, caller: &Caller) -> Result<E
     Ok(service.erase_ids(caller, &gallery, &service.all_ids(caller, &gallery).await?).await?)
 }
 
-/// A name in another case will do, as it does in CompreFace, if only one id has it.
+/// CompreFace takes a name in any case. Here a repeated request could then erase a second person.
 pub async fn erase_named(service: &Arc<Service>, caller: &Caller, name: &SubjectId) -> Result<Erased> {
-    let gallery = caller.own_gallery();
-    let erased = service.erase_ids(caller, &gallery, &[name.to_string()]).await?;
-    if erased.ids > 0 {
-        return Ok(erased);
-    }
-    let (mut alike, name) = (service.all_ids(caller, &gallery).await?, name.as_str().to_lowercase());
-    alike.retain(|id| id.to_lowercase() == name);
-    Ok(if alike.len() == 1 { service.erase_ids(caller, &gallery, &alike).await? } else { erased })
+    Ok(service.erase_ids(caller, &caller.own_gallery(), &[name.to_string()]).await?)
 }
