@@ -15,14 +15,6 @@ ADD ${EMBEDDER_URL} /models/face_recognition_sface_2021dec_int8bq.onnx
 # Offline, this only checks each file's hash.
 RUN chmod 644 /models/* && target/release/facespan models download --offline --models /models
 
-# `facespan watch`, which needs ffmpeg and no models. Build it with `--target watch`.
-FROM ${RUNTIME_IMAGE} AS watch
-RUN command -v ffmpeg || (apt-get update && apt-get install --yes --no-install-recommends ca-certificates ffmpeg \
-    && rm -r /var/lib/apt/lists)
-COPY --from=build /src/target/release/facespan /usr/local/bin/facespan
-USER 10001:10001
-ENTRYPOINT ["facespan", "watch"]
-
 FROM ${RUNTIME_IMAGE}
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin facespan \
     && install -d -o facespan -g facespan -m 700 /data

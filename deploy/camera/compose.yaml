@@ -30,8 +30,9 @@ services:
   front-door:
     <<: *locked-down
     build:
-      context: ../..
-      target: watch
+      context: .
+      args:
+        FACESPAN_IMAGE: ${FACESPAN_IMAGE:-facespan}
     image: ${WATCH_IMAGE:-facespan-watch}
     environment:
       FACESPAN_SOURCE: ${CAMERA_URL:?set it to the stream of the camera}

@@ -21,7 +21,7 @@ CMD ["prometheus", "--config.file=/etc/prometheus/prometheus.yml", "--storage.ts
 
 
 def main() -> None:
-    person = rig.people(Path(sys.argv[1]))[0]
+    person, stranger, *_ = rig.people(Path(sys.argv[1]))
     print(rig.run("promtool", "check", "config", MONITORING / "prometheus.yml"))
     print(rig.run("promtool", "test", "rules", Path(__file__).with_name("alerts.yml")))
     stand_ins = {"FACESPAN_IMAGE": rig.FACESPAN, "PROMETHEUS_IMAGE": PROMETHEUS}
@@ -31,13 +31,16 @@ def main() -> None:
         server.open_lab()
         server.json("POST", f"{LAB}/subjects/someone/images", [*person[:8], b"not an image"])
         server.json("POST", f"{LAB}/identify", person[8:10])
+        # A key has a series of its own only after a run of misses.
+        for image in stranger[:12]:
+            server.send("POST", f"{LAB}/identify", [image])
         rig.run("promtool", "check", "metrics", text=server.send("GET", "/metrics").text)
 
         def query(expression: str) -> Any:
             reply = prometheus.send("GET", "/api/v1/query", params={"query": expression})
             return reply.ok and reply.json()["data"]["result"]
 
-        wait_until(lambda: query("rate(facespan_decisions_total[1m])"))
+        wait_until(lambda: query("rate(facespan_decisions_total[1m])") and query("facespan_miss_run"))
         panels = json.loads((MONITORING / "dashboard.json").read_text())["panels"]
         expressions = [target["expr"] for panel in panels for target in panel["targets"]]
         for expression in expressions:
