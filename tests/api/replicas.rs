@@ -137,7 +137,7 @@ async fn a_replica_that_is_cut_off_refuses_to_answer_and_then_catches_up() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL: run through tests/postgres.sh"]
 async fn postgresql_needs_a_given_key_and_a_schema_that_this_release_knows() {
     let database = postgres::new_database().await;
@@ -170,7 +170,7 @@ async fn a_connection_that_is_dropped_in_the_middle_of_a_write_holds_up_neither_
     assert!(second.exit_status().success());
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PostgreSQL"]
 async fn a_merge_and_a_new_id_hold_on_the_other_replica() {
     let replicas = Replicas::start().await;
