@@ -1,6 +1,7 @@
 """Fills a stopped server's database with distractors: each patch is that of a random source subject."""
 
 import sqlite3
+import statistics
 from contextlib import closing
 from pathlib import Path
 
@@ -10,14 +11,17 @@ from numpy.typing import NDArray
 # The bytes of one patch in each layer of the default recipe.
 TEMPLATE_PARTS = [2 + 4 * 504, 2 + 4 * 120]
 CODE_PARTS = [64, 16]
+# A version byte, and the tag and the 32-bit length of the patches' section.
+HEAD = 6
 BATCH = 10_000
 
 
-def mix(sources: list[bytes], head: int, sizes: list[int], picks: NDArray[np.int64]) -> NDArray[np.uint8]:
-    whole = np.frombuffer(b"".join(sources), np.uint8).reshape(len(sources), head + 9 * sum(sizes))
-    first, *layers = np.split(whole, [head, head + 9 * sizes[0]], axis=1)
+def mix(sources: list[bytes], sizes: list[int], picks: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """The sections after the patches come whole from the source of the first patch."""
+    whole = np.frombuffer(b"".join(sources), np.uint8).reshape(len(sources), -1)
+    head, *layers, tail = np.split(whole, np.cumsum([HEAD, *(9 * size for size in sizes)]), axis=1)
     mixed = [layer.reshape(len(sources), 9, -1)[picks, np.arange(9)].reshape(len(picks), -1) for layer in layers]
-    return np.concatenate([first[picks[:, 0]], *mixed], axis=1)
+    return np.concatenate([head[picks[:, 0]], *mixed, tail[picks[:, 0]]], axis=1)
 
 
 def grow(database: Path, gallery: str, subjects: int) -> None:
@@ -32,7 +36,8 @@ def grow(database: Path, gallery: str, subjects: int) -> None:
             JOIN codes c ON c.subject_id = id WHERE subjects.gallery_id = ? AND name GLOB 'source-*'""",
             [key],
         ).fetchall()
-        sources = [row for row in sources if len(row[1]) == 1 + 9 * sum(TEMPLATE_PARTS)]
+        usual = statistics.mode(len(row[1]) for row in sources)
+        sources = [row for row in sources if len(row[1]) == usual]
         model, templates, codes = sources[0][0], [row[1] for row in sources], [row[2] for row in sources]
         columns = ", ".join(row[1] for row in db.execute("PRAGMA table_info(subjects)") if row[1] not in ("id", "name"))
         copy = f"INSERT INTO subjects (id, name, {columns}) SELECT ?, ?, {columns} FROM subjects WHERE id = ?"
@@ -41,9 +46,9 @@ def grow(database: Path, gallery: str, subjects: int) -> None:
             ids = range(start, min(start + BATCH, end))
             picks = np.random.default_rng(start).integers(len(sources), size=(len(ids), 9))
             db.executemany(copy, ((id, f"mosaic-{id:08}", model) for id in ids))
-            rows = zip(ids, map(bytes, mix(templates, 1, TEMPLATE_PARTS, picks)), strict=True)
+            rows = zip(ids, map(bytes, mix(templates, TEMPLATE_PARTS, picks)), strict=True)
             db.executemany("INSERT INTO templates (subject_id, template) VALUES (?, ?)", rows)
-            rows = zip(ids, map(bytes, mix(codes, 0, CODE_PARTS, picks)), strict=True)
+            rows = zip(ids, map(bytes, mix(codes, CODE_PARTS, picks)), strict=True)
             db.executemany(f"INSERT INTO codes (subject_id, gallery_id, code) VALUES (?, {key}, ?)", rows)
             db.commit()
         db.execute("PRAGMA journal_mode = WAL")
