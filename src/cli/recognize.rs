@@ -15,9 +15,10 @@ use super::galleries::InGallery;
 use super::identify::Measure;
 use super::output::{self, Format, ImageReport};
 use super::safeguards::{Overwrite, save};
-use crate::decision::{Liveness, LivenessVerdict};
+use crate::decision::Liveness;
 use crate::draft::Draft;
 use crate::imaging::FaceBox;
+use crate::service::Outcome;
 
 /// Every face of every frame passes two networks, and people are seldom in view for less than this share of a clip.
 const VIDEO_FRAMES: usize = 150;
@@ -93,11 +94,11 @@ impl Recognize {
 
 impl Person {
     fn name(&self) -> &str {
-        match (&self.matched, self.liveness.refused, self.liveness.verdict) {
-            (Some(subject), ..) => subject,
-            (None, true, LivenessVerdict::Fake) => "(fake)",
-            (None, true, _) => "(not seen to be live)",
-            (None, false, _) => "(stranger)",
+        match Outcome::of(self.matched.is_some(), Some(self.liveness)) {
+            Outcome::Match => self.matched.as_deref().unwrap_or_default(),
+            Outcome::NoMatch => "(stranger)",
+            Outcome::Fake => "(fake)",
+            Outcome::NotLive => "(not seen to be live)",
         }
     }
 

@@ -7,7 +7,7 @@ use crate::store::{AuditWrite, GalleryKey, SubjectKey};
 
 /// How a search or a verification ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Outcome {
+pub enum Outcome {
     Match,
     NoMatch,
     Fake,

@@ -111,7 +111,7 @@ impl Service {
             false => Error::SubjectNotFound(id),
         })?;
         refuse_if(verdict.is_mixed, &images)?;
-        let outcome = Outcome::of(options.plan(&gallery.recipe)?.accepts(&verdict), liveness);
+        let outcome = Outcome::of(options.accepts(&gallery.recipe, &verdict), liveness);
         self.note(Action::Verify(outcome).on(caller, gallery.key, Some(subject.key)));
         self.count_attempt(caller, "verify", outcome);
         let matched = outcome == Outcome::Match;
@@ -131,7 +131,7 @@ impl Service {
         let recipe = recipe.resolve()?;
         // A wrong option is refused before the recipe is fitted.
         options.plan(&recipe)?;
-        let distance = options.distance;
+        let options = options.clone();
         let times_the_work = recipe.cost().div_ceil(Recipe::default().cost());
         if times_the_work > MAX_COMPARISON_COST && caller.role < Role::Admin {
             return Err(Error::RecipeTooCostly(times_the_work, MAX_COMPARISON_COST));
@@ -144,9 +144,9 @@ impl Service {
             let mut reference = service.register(&recipe, recipe.framing(), reference)?;
             let template = service.compress(&recipe, &mut reference.samples, 0, &mut reference.images)?.template;
             let (JudgedProbe { probe, liveness }, images) = service.probe(&plan, probe)?;
-            let verdict = search::compare(&probe, &template, distance);
+            let verdict = search::compare(&probe, &template, options.distance);
             refuse_if(verdict.is_mixed, &images)?;
-            let outcome = Outcome::of(plan.accepts(&verdict), liveness);
+            let outcome = Outcome::of(options.accepts(&recipe, &verdict), liveness);
             service.note(Action::Compare.by(&caller));
             service.metrics.count_decision("compare", outcome);
             let (score, liveness) = (Some(verdict.comparison.into()), liveness.map(|one| as_told_to(&caller, one)));

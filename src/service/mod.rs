@@ -50,6 +50,7 @@ use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 
 pub use crate::store::{Backup, DEFAULT_DATABASE, Database, StoreError, restore};
+pub(crate) use actions::Outcome;
 pub use answers::{Identification, SetComparison, Verification};
 pub use audit::{AuditPage, AuditRequest};
 pub use caller::{Caller, Rights, Role};

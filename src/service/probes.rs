@@ -18,7 +18,7 @@ use crate::template::{Distance, Feature, LivenessPolicy, PatchSelection, Probe, 
 const MOST_IMAGES: usize = 16;
 
 /// How a request departs from its recipe when measuring.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MatchOptions {
     /// A comma list of the patches to use; all if `None`.
     pub patches: Option<String>,
@@ -36,7 +36,6 @@ pub(super) struct Plan {
     pub recipe: Recipe,
     pub selection: PatchSelection,
     pub policy: LivenessPolicy,
-    other_tries: usize,
 }
 
 /// A probe, and the verdict on its liveness unless it is of aligned crops.
@@ -46,23 +45,22 @@ pub(super) struct JudgedProbe {
 }
 
 impl MatchOptions {
+    /// Whether a verification matches, once the other tries are allowed for.
+    pub(super) fn accepts(&self, recipe: &Recipe, verdict: &Verdict) -> bool {
+        let confidence = verdict.comparison.confidence.powi(1 + self.other_tries as i32);
+        verdict.matched && (self.other_tries == 0 || confidence >= 1.0 - recipe.settings().false_match_rate.verify)
+    }
+
     pub(super) fn plan(&self, recipe: &Recipe) -> Result<Plan> {
         Ok(Plan {
             selection: recipe.select(self.patches.as_deref())?.only(recipe, self.feature)?,
             policy: recipe.settings().liveness().max(self.liveness.unwrap_or(LivenessPolicy::Off)),
             recipe: recipe.clone(),
-            other_tries: self.other_tries,
         })
     }
 }
 
 impl Plan {
-    /// Whether a verification matches, once the other tries are allowed for.
-    pub fn accepts(&self, verdict: &Verdict) -> bool {
-        let confidence = verdict.comparison.confidence.powi(1 + self.other_tries as i32);
-        verdict.matched && (self.other_tries == 0 || confidence >= 1.0 - self.recipe.settings().false_match_rate.verify)
-    }
-
     pub fn framing(&self) -> Framing {
         let framing = self.recipe.framing();
         if self.policy == LivenessPolicy::Off { framing } else { framing.with_surroundings() }

@@ -25,6 +25,11 @@ pub struct Upload {
 }
 
 impl Upload {
+    /// A file of which nothing more is known.
+    pub fn new(name: Option<String>, bytes: Vec<u8>) -> Self {
+        Self { name, bytes: Ok(bytes), eyes: None, face: None, memory: None }
+    }
+
     /// Refuses a set of too many images. A transport can ask before it has read them all.
     pub fn check_count(count: usize) -> Result<()> {
         if count > imaging::MAX_IMAGES {

@@ -5,8 +5,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::cli::output::{self, inert};
-use crate::decision::{Liveness, LivenessVerdict};
+use crate::decision::Liveness;
 use crate::imaging::FaceBox;
+use crate::service::Outcome;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -59,11 +60,11 @@ pub struct Event {
 
 impl Kind {
     pub fn of(is_matched: bool, liveness: Option<Liveness>) -> Self {
-        match liveness.filter(|liveness| liveness.refused).map(|liveness| liveness.verdict) {
-            Some(LivenessVerdict::Fake) => Self::Fake,
-            Some(_) => Self::NotLive,
-            None if is_matched => Self::Known,
-            None => Self::Stranger,
+        match Outcome::of(is_matched, liveness) {
+            Outcome::Match => Self::Known,
+            Outcome::NoMatch => Self::Stranger,
+            Outcome::Fake => Self::Fake,
+            Outcome::NotLive => Self::NotLive,
         }
     }
 }

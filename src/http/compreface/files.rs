@@ -58,8 +58,8 @@ impl FromRequest<AppState> for Files {
             }
         };
         let (files, memory) = meter.finish(read.await)?;
-        let upload = |bytes| Upload { name: None, bytes: Ok(bytes), eyes: None, face: None, memory: None };
-        let mut files: HashMap<_, _> = files.into_iter().map(|(field, bytes)| (field, upload(bytes))).collect();
+        let mut files: HashMap<_, _> =
+            files.into_iter().map(|(field, bytes)| (field, Upload::new(None, bytes))).collect();
         share_out(memory, files.values_mut());
         Ok(Self(files))
     }

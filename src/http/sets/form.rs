@@ -145,7 +145,7 @@ impl PartialSet {
                 "{field} holds text, not a file; with curl, put @ before the file's name, as in -F images=@a.jpg"
             )));
         }
-        self.uploads.push(Upload { name: part.file_name, bytes: Ok(part.bytes), eyes: None, face: None, memory: None });
+        self.uploads.push(Upload::new(part.file_name, part.bytes));
         Ok(Upload::check_count(self.uploads.len())?)
     }
 

@@ -41,8 +41,7 @@ impl FromRequest<AppState> for ImageSet {
                 (Encoding::Form, request) => form::read_set(Multipart::from_request(request, state).await?).await,
                 (Encoding::Json, request) => read_json::<SetJson>(request, &meter).await.map(Into::into),
                 (Encoding::Bare, request) => {
-                    let bytes = Ok(read_whole(request, &meter, 1).await?.into());
-                    Ok(Self(vec![Upload { name: None, bytes, eyes: None, face: None, memory: None }]))
+                    Ok(Self(vec![Upload::new(None, read_whole(request, &meter, 1).await?.into())]))
                 }
             }
         };
